@@ -1,0 +1,28 @@
+.PHONY: run test test-full lint bindings setup ui
+
+run: ui
+	cargo build --release -p retinue -p retinue-desktop
+	$${CARGO_TARGET_DIR:-target}/release/retinue-desktop
+
+test: lint
+	cargo test --workspace
+	npm test
+
+test-full: test
+	scripts/setup.sh full
+	cargo test --workspace -- --ignored
+
+lint: ui
+	cargo fmt --all --check
+	npm run lint
+	npm run check
+	cargo clippy --workspace --all-targets -- -D warnings
+
+ui: setup
+	npm run build
+
+setup:
+	scripts/setup.sh $(if $(filter test% lint,$(MAKECMDGOALS)),test,run)
+
+bindings:
+	UPDATE_BINDINGS=1 cargo test --workspace --test protocol

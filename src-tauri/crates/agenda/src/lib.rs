@@ -1,0 +1,1 @@
+//! Calendar rules: recurrence, time zones and iCalendar files.

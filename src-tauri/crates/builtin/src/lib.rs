@@ -1,0 +1,1 @@
+//! The built-in model as the engine sees it: catalogue, download and supervision.

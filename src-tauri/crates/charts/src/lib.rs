@@ -1,0 +1,1 @@
+//! Themes, and charts drawn in them.

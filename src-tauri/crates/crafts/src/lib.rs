@@ -1,0 +1,1 @@
+//! The specialists' own tools.

@@ -1,0 +1,1 @@
+//! The child program that reads and writes documents.

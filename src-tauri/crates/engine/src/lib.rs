@@ -1,0 +1,1 @@
+//! The assistant, coordinator, scheduler and prompts.

@@ -1,0 +1,1 @@
+//! All shared state, in SQLite, behind one writer.

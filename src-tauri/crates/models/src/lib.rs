@@ -1,0 +1,1 @@
+//! The model gateway: providers, retries, prices and keys.

@@ -1,0 +1,1 @@
+//! Runs heavy jobs in child programs, with time and memory limits.

@@ -1,0 +1,45 @@
+//! Commands, events and ids: the one interface of window, CLI and tests.
+//!
+//! Invariant: this crate holds data and no behaviour that touches the outside world.
+
+#[macro_use]
+mod command;
+
+mod bindings;
+pub mod builtin;
+pub mod chat;
+mod event;
+mod failure;
+pub mod files;
+mod grant;
+mod ids;
+pub mod message;
+pub mod metering;
+pub mod prompts;
+pub mod providers;
+pub mod settings;
+pub mod team;
+pub mod tickets;
+
+pub use bindings::typescript;
+pub use command::Command;
+pub use event::{Event, Topic};
+pub use failure::{Failure, FailureCode};
+pub use grant::{Grant, Mode, Scope};
+pub use ids::{ConversationId, PlanId, PromptId, TicketId};
+
+/// Milliseconds since the Unix epoch.
+pub type Millis = i64;
+
+/// Every module that declares commands.
+const COMMAND_MODULES: &[fn(&mut bindings::Bindings)] = &[
+    builtin::describe,
+    chat::describe,
+    files::describe,
+    metering::describe,
+    prompts::describe,
+    providers::describe,
+    settings::describe,
+    team::describe,
+    tickets::describe,
+];

@@ -1,0 +1,1 @@
+//! Sandboxed commands and private copies for developers.

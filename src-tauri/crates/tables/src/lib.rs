@@ -1,0 +1,1 @@
+//! The child program that queries tables and computes on prices.

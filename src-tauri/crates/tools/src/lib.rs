@@ -1,0 +1,1 @@
+//! The tool contract, permissions, the journal and the file tools.

@@ -1,0 +1,1 @@
+//! Search, fetch, the archive of sources and the checks on citations.
