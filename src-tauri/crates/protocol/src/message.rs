@@ -94,8 +94,8 @@ pub enum Entry {
     /// A call that changes something is about to run. With no result after it, its outcome is unknown.
     Started { call: String },
     Result(ToolResult),
-    /// From here on, `summary` stands for all but the last `kept` messages.
-    Compacted { summary: String, kept: usize },
+    /// The context starts afresh with these, so nothing earlier needs to be read.
+    Compacted { prefix: Prefix, messages: Vec<Message> },
     /// An attempt or turn is over: nothing before this point is left to resume.
     Ended,
 }
