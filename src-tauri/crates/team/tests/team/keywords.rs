@@ -1,0 +1,62 @@
+use crate::built_in;
+
+#[test]
+fn requests_in_either_language_suggest_their_role_first() {
+    let cast = built_in();
+    for (request, role) in [
+        ("Could you look into what our competitors charge?", "researcher"),
+        ("帮我调研一下短视频出海", "researcher"),
+        ("What's the median order in orders.csv?", "analyst"),
+        ("回测一下双均线策略", "quant"),
+        ("I need this TRANSLATED", "translator"),
+        ("写一封请假邮件", "writer"),
+        ("Two more chapters, please", "novelist"),
+        ("Pick colours and fonts for us", "designer"),
+        ("画一只猫", "illustrator"),
+        ("Record a voice-over", "voice-artist"),
+        ("I've been debugging this all day", "developer"),
+        ("做个PPT吧", "document-engineer"),
+    ] {
+        assert_eq!(cast.suggest(request).first(), Some(&role), "{request}");
+    }
+}
+
+#[test]
+fn only_whole_words_and_their_inflections_match() {
+    let cast = built_in();
+    for request in ["Tell them it's new", "The drawer is rusty", "What is the capital?", "I trust the barcode", "你好"]
+    {
+        assert_eq!(cast.suggest(request), [""; 0], "{request}");
+    }
+    for request in ["stories", "sketches", "narrating", "plotted", "studied"] {
+        assert_eq!(cast.suggest(request).len(), 1, "{request}");
+    }
+}
+
+#[test]
+fn a_longer_keyword_hides_the_shorter_one_inside_it() {
+    let cast = built_in();
+    assert_eq!(cast.suggest("the source code"), ["developer"]);
+    assert_eq!(cast.suggest("a moving average"), ["quant"]);
+    assert_eq!(cast.suggest("数据库"), ["developer"]);
+}
+
+#[test]
+fn a_request_in_several_parts_suggests_each_role_in_order() {
+    assert_eq!(
+        built_in().suggest("Research e-bikes, translate it, make a deck"),
+        ["researcher", "translator", "document-engineer"]
+    );
+}
+
+#[test]
+fn any_text_gives_each_role_at_most_once() {
+    let (cast, seed) = (built_in(), fastrand::u64(..));
+    let mut random = fastrand::Rng::with_seed(seed);
+    let pieces = ["İ", "é", "code", " ", "-", "翻译", "s", "ing", "🙂", "c++", "\n", "draw", "ß", "K线"];
+    for _ in 0..200 {
+        let text: String = (0..random.usize(..40)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let roles = cast.suggest(&text);
+        assert_eq!(roles.iter().collect::<std::collections::HashSet<_>>().len(), roles.len(), "seed {seed}");
+    }
+}
