@@ -53,15 +53,16 @@ pub async fn run_limited<Req: Serialize + ?Sized, Res: DeserializeOwned>(
 
 /// Sampling works on every platform, whereas only Linux enforces a resource limit on memory.
 async fn memory_exceeds(pid: Pid, mib: u64) {
-    let mut system = None;
+    // Most jobs are over before the first sample.
+    tokio::time::sleep(MEMORY_CHECK_INTERVAL).await;
+    let Ok(mut system) = System::new() else { return std::future::pending().await };
     let only_memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
     loop {
-        tokio::time::sleep(MEMORY_CHECK_INTERVAL).await;
-        let system = system.get_or_insert_with(System::new);
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, only_memory);
         if system.process(pid).is_some_and(|process| process.memory() > mib << 20) {
             return;
         }
+        tokio::time::sleep(MEMORY_CHECK_INTERVAL).await;
     }
 }
 
