@@ -1,1 +1,30 @@
 //! The child program that reads and writes documents.
+//!
+//! Invariant: a job touches only the paths in its request, which the parent has already checked.
+
+pub mod package;
+mod read;
+pub mod xml;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub fn main() -> ExitCode {
+    retinue_offload::serve(handle)
+}
+
+/// Runs one job in this process.
+pub fn handle(job: &str, request: Value) -> Result<Value> {
+    match job {
+        "read" => call(read::read, request),
+        _ => bail!("There is no job called {job}."),
+    }
+}
+
+fn call<Req: DeserializeOwned, Res: Serialize>(job: fn(Req) -> Result<Res>, request: Value) -> Result<Value> {
+    Ok(serde_json::to_value(job(serde_path_to_error::deserialize(request)?)?)?)
+}
