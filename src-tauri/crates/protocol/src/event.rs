@@ -4,6 +4,7 @@ use ts_rs::TS;
 use crate::{
     ConversationId, FailureCode, PromptId, TicketId,
     builtin::InstallStage,
+    calendar::Reminder,
     chat::{Conversation, Line},
     metering::Spend,
     prompts::{Outcome, Prompt},
@@ -34,6 +35,8 @@ pub enum Event {
     /// New totals, after a model call.
     Spend { conversation: ConversationId, total: Spend, today: Spend },
     Install { model: String, stage: InstallStage, done_bytes: u64, total_bytes: u64 },
+    /// A calendar reminder has come due.
+    Reminder(Reminder),
     /// Whatever shows this topic should read it again.
     Changed { topic: Topic },
     Error { code: FailureCode, message: String, conversation: Option<ConversationId> },
@@ -48,6 +51,13 @@ pub enum Topic {
     Team,
     Changes,
     Allowances,
+    Memory,
+    Diary,
+    Calendar,
+    Reminders,
+    Schedules,
+    Proposals,
+    Mcp,
 }
 
 impl Event {
@@ -63,7 +73,7 @@ impl Event {
             | Self::ConversationDeleted { conversation }
             | Self::Spend { conversation, .. } => Some(conversation),
             Self::Error { conversation, .. } => conversation.as_ref(),
-            Self::Install { .. } | Self::Changed { .. } | Self::Idle => None,
+            Self::Install { .. } | Self::Reminder(_) | Self::Changed { .. } | Self::Idle => None,
         }
     }
 }

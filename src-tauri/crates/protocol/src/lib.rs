@@ -7,16 +7,24 @@ mod command;
 
 mod bindings;
 pub mod builtin;
+pub mod calendar;
 pub mod chat;
 mod event;
 mod failure;
 pub mod files;
 mod grant;
+pub mod history;
 mod ids;
+pub mod mcp;
+pub mod media;
+pub mod memory;
 pub mod message;
 pub mod metering;
 pub mod prompts;
+pub mod proposals;
 pub mod providers;
+pub mod schedules;
+pub mod research;
 pub mod settings;
 pub mod team;
 pub mod tickets;
@@ -34,11 +42,18 @@ pub type Millis = i64;
 /// Every module that declares commands.
 const COMMAND_MODULES: &[fn(&mut bindings::Bindings)] = &[
     builtin::describe,
+    calendar::describe,
     chat::describe,
     files::describe,
+    mcp::describe,
+    history::describe,
+    memory::describe,
     metering::describe,
     prompts::describe,
+    proposals::describe,
     providers::describe,
+    schedules::describe,
+    research::describe,
     settings::describe,
     team::describe,
     tickets::describe,

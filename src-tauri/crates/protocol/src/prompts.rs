@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ConversationId, Millis, PromptId, TicketId, files::FileChange};
+use crate::{ConversationId, Millis, PromptId, TicketId, files::FileChange, schedules::ScheduleTerms};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -25,6 +25,8 @@ pub enum Action {
     Folder { path: PathBuf },
     /// The assistant proposes a change to Retinue itself.
     Proposal { subject: String, diff: String },
+    /// The assistant asks to run a task at set times. `next` holds the first few.
+    Schedule { terms: Box<ScheduleTerms>, next: Vec<Millis> },
 }
 
 /// Something about an action that the dialog must point out.
