@@ -1,1 +1,1 @@
-//! Tests of the tools crate.
+mod desk;

@@ -1,0 +1,155 @@
+//! From permission to the disk: save, record, change, and record again.
+
+use std::io;
+
+use retinue_ledger::journal::{NewChange, Progress};
+use retinue_protocol::{Failure, TicketId};
+
+use super::{
+    Draft, Journal,
+    step::{self, Op, Stand, State, Step},
+    store::Store,
+};
+use crate::{ToolError, Workspace, blocking, bounds::explain, text::count};
+
+/// A change that saves this much also applies the retention, which otherwise happens at start-up.
+const TRIM_AFTER_BYTES: u64 = 1 << 20;
+
+impl Journal {
+    /// How much more may be saved for a ticket.
+    pub(super) async fn room(&self, ticket: &TicketId) -> Result<u64, Failure> {
+        Ok(self.0.retention.ticket_bytes.saturating_sub(self.records().saved_bytes(ticket).await?))
+    }
+
+    pub(super) async fn finish(
+        &self,
+        id: i64,
+        progress: Progress,
+        steps: &[Step],
+        error: Option<String>,
+    ) -> Result<(), Failure> {
+        // The agent knows what it wrote, so that counts as read.
+        let versions = steps.iter().filter(|step| step.applied && !step.own).flat_map(|step| {
+            let version = if let Op::Put { after, .. } = &step.op { after.version() } else { None };
+            step.paths().map(move |path| (path.clone(), version.map(str::to_owned)))
+        });
+        let finished = self.records().finish(id, progress, step::encode(steps)?, error, versions.collect());
+        Ok(finished.await?)
+    }
+}
+
+impl Workspace {
+    pub(super) async fn commit(self, key: String, draft: Draft, result: String) -> Result<String, ToolError> {
+        let journal = &self.attempt.journal;
+        let _turn = journal.0.turn.lock().await;
+        let worker = self.worker()?;
+        let (this, store) = (self.clone(), journal.store(worker.ticket()));
+        let (steps, saved_bytes) =
+            blocking(move || this.save(&draft, &store).map(|bytes| (draft.steps, bytes))).await?;
+        let shown = steps.iter().any(|step| !step.own);
+        let change = NewChange { key, steps: step::encode(&steps)?, result: result.clone(), saved_bytes, shown };
+        let id = worker.begin_change(change).await?;
+        self.run(id, worker.ticket(), steps).await?;
+        if saved_bytes >= TRIM_AFTER_BYTES
+            && let Err(failure) = journal.trim().await
+        {
+            tracing::warn!(%failure, "Old undo data could not be removed");
+        }
+        Ok(result)
+    }
+
+    /// Finishes a change that was recorded and then interrupted.
+    pub(super) async fn resume(self, key: String) -> Result<String, ToolError> {
+        let _turn = self.attempt.journal.0.turn.lock().await;
+        let worker = self.worker()?;
+        let record = worker.resume_change(&key).await?;
+        let steps = blocking(move || step::settle(&record.steps)).await?;
+        self.run(record.id, worker.ticket(), steps).await.map(|()| record.result)
+    }
+
+    /// Checks that nothing changed while the prompt was open, and saves the old and the new content.
+    fn save(&self, draft: &Draft, store: &Store) -> Result<u64, ToolError> {
+        let mut saved = 0;
+        let mut touched = std::collections::HashSet::new();
+        for step in &draft.steps {
+            // A list of thousands takes a while to save, and Stop does not wait for it.
+            self.worker()?;
+            let changed = || draft.refuse(&step.path, "changed just now. Look at it again first");
+            let failed = |error: io::Error| match error.kind() {
+                io::ErrorKind::InvalidData => changed(),
+                _ => ToolError::Failed(format!("Nothing was changed. {}", draft.explain(&step.path, error))),
+            };
+            if touched.insert(&step.path) && !is_ready(step).map_err(failed)? {
+                return Err(changed());
+            }
+            let Op::Put { before, after } = &step.op else { continue };
+            if let State::File { hash, bytes, .. } = before
+                && !(step.own || step.lost || store.has(hash))
+            {
+                store.save_file(hash, &step.path).map_err(failed)?;
+                saved += bytes;
+            }
+            if let State::File { hash, bytes, .. } = after
+                && !store.has(hash)
+            {
+                store.save(hash, draft.contents[hash].as_slice()).map_err(failed)?;
+                saved += bytes;
+            }
+        }
+        if saved > 0 {
+            store.sync();
+        }
+        Ok(saved)
+    }
+
+    /// Applies the steps that have not been, and records how far that got.
+    async fn run(&self, id: i64, ticket: &TicketId, mut steps: Vec<Step>) -> Result<(), ToolError> {
+        let journal = &self.attempt.journal;
+        let (this, store) = (self.clone(), journal.store(ticket));
+        let (steps, outcome) = blocking(move || {
+            let outcome = this.apply(&mut steps, &store);
+            step::sync_folders(&steps);
+            (steps, outcome)
+        })
+        .await;
+        let (progress, error) = match &outcome {
+            Ok(()) => (Progress::Done, None),
+            Err(ToolError::Cancelled) => (Progress::Interrupted, None),
+            Err(error) => (Progress::Failed, Some(error.to_string())),
+        };
+        journal.finish(id, progress, &steps, error).await?;
+        outcome
+    }
+
+    fn apply(&self, steps: &mut [Step], store: &Store) -> Result<(), ToolError> {
+        for index in 0..steps.len() {
+            let step = &steps[index];
+            if step.applied {
+                continue;
+            }
+            self.worker()?;
+            let applied = is_ready(step).and_then(|ready| match ready {
+                true => step.apply(store),
+                false => Err(io::Error::other("it changed just now. Look at it again first.")),
+            });
+            if let Err(error) = applied {
+                let done = match steps.iter().filter(|step| step.applied && !step.is_on_folder()).count() {
+                    0 => "Nothing was changed.".to_owned(),
+                    done => format!("Stopped after changing {}; the rest are as they were.", count(done, "file")),
+                };
+                return Err(ToolError::Failed(format!("{done} {}", explain(&self.bounds.show(&step.path), error))));
+            }
+            steps[index].applied = true;
+        }
+        Ok(())
+    }
+}
+
+fn is_ready(step: &Step) -> io::Result<bool> {
+    Ok(match step.stand()? {
+        Stand::Before => true,
+        // Another ticket may have made the same folder in the meantime.
+        Stand::After => matches!(step.op, Op::Put { after: State::Folder { .. }, .. }),
+        Stand::Neither => false,
+    })
+}
