@@ -38,3 +38,9 @@ fi
 
 has cargo || { echo "Rust 1.95 or later is needed. Install it with rustup, then run this again." >&2; exit 1; }
 [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci
+
+# Independent readers of the formats that Retinue writes.
+if [ "$level" = full ]; then
+  [ -d .venv ] || python3 -m venv .venv
+  .venv/bin/pip install --quiet --requirement tests/requirements.txt
+fi
