@@ -1,0 +1,102 @@
+//! Searching what has been said and reported.
+
+use retinue_protocol::{Millis, history::HistoryHit};
+
+use super::{
+    index::{GAP, MATCH_MARK, STOP, is_unspaced, spaced},
+    one_line,
+};
+use crate::{Assistant, Error, Ledger, Person, Result};
+
+const MOST_HITS: usize = 50;
+const MOST_QUERY_CHARACTERS: usize = 200;
+/// With fewer hits than this, the last word is taken as the start of one that is still being typed.
+const FEW_HITS: usize = 10;
+const MOST_EXCERPT_CHARACTERS: usize = 400;
+
+/// Each word or quoted phrase, as an FTS5 string, in which no character has a meaning.
+fn phrases(query: &str) -> Vec<String> {
+    let pieces = query.split(['"', '“', '”']).enumerate();
+    let is_separator = |letter: char| letter.is_whitespace() || ",;，、；。？！".contains(letter);
+    let terms = pieces.flat_map(|(n, piece)| piece.split(move |letter| n % 2 == 0 && is_separator(letter)));
+    terms.filter(|term| term.contains(char::is_alphanumeric)).map(|term| format!("\"{}\"", spaced(term))).collect()
+}
+
+fn excerpt(snippet: &str) -> Vec<String> {
+    let plain = one_line(&snippet.replace([GAP, STOP, '`'], "").replace("**", "").replace("# ", " ").replace("# ", ""));
+    let bounded: String = plain.chars().take(MOST_EXCERPT_CHARACTERS).collect();
+    bounded.split(MATCH_MARK).map(str::to_owned).collect()
+}
+
+impl Ledger {
+    /// With `before_line`, it is the assistant who searches: she finds neither that line on, nor what was forgotten.
+    async fn search(&self, query: &str, before_line: Option<i64>) -> Result<Vec<HistoryHit>> {
+        if query.chars().count() > MOST_QUERY_CHARACTERS {
+            return Err(Error::Refused(format!(
+                "Search for a few words, in at most {MOST_QUERY_CHARACTERS} characters."
+            )));
+        }
+        let expression = phrases(query).join(" ");
+        if expression.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.index_history().await?;
+        let hits = self.matches(&expression, before_line).await?;
+        let typed = query.chars().rev().take_while(|letter| letter.is_alphanumeric() && !is_unspaced(*letter)).count();
+        if hits.len() < FEW_HITS && typed >= 3 {
+            return self.matches(&format!("{expression}*"), before_line).await;
+        }
+        Ok(hits)
+    }
+
+    async fn matches(&self, expression: &str, before_line: Option<i64>) -> Result<Vec<HistoryHit>> {
+        type Row = (String, String, i64, Option<String>, String, Millis, String);
+        let rows: Vec<Row> = sqlx::query_as(
+            "WITH found AS (
+                 SELECT * FROM (
+                     SELECT rowid AS id, line, snippet(search, 0, ?3, ?3, '…', 36) AS snippet FROM search
+                     WHERE search MATCH ?1 AND rowid > 0 ORDER BY rowid DESC LIMIT ?4)
+                 UNION ALL SELECT * FROM (
+                     SELECT rowid, line, snippet(search, 0, ?3, ?3, '…', 36) FROM search
+                     WHERE search MATCH ?1 AND rowid < 0 ORDER BY rowid LIMIT ?4))
+             SELECT conversations.id, title, line, tickets.id,
+                    iif(found.id > 0, kind, coalesce(tickets.body ->> 'role', 'task')), at, snippet
+             FROM found CROSS JOIN lines ON lines.id = line
+             CROSS JOIN conversations ON conversations.id = lines.conversation
+             LEFT JOIN tickets ON number = -found.id
+             WHERE ?2 IS NULL OR (line < ?2 AND (found.id < 0 OR line NOT IN forgotten_lines))
+             ORDER BY line DESC LIMIT ?4",
+        )
+        .bind(expression)
+        .bind(before_line)
+        .bind(MATCH_MARK.to_string())
+        .bind(MOST_HITS as i64)
+        .fetch_all(&self.reader().pool)
+        .await?;
+        let hit = |(conversation, title, line, ticket, who, at, snippet): Row| HistoryHit {
+            conversation: conversation.into(),
+            title,
+            line,
+            ticket: ticket.map(Into::into),
+            who,
+            at,
+            excerpt: excerpt(&snippet),
+        };
+        Ok(rows.into_iter().map(hit).collect())
+    }
+}
+
+impl Person {
+    pub async fn search(&self, query: &str) -> Result<Vec<HistoryHit>> {
+        self.0.search(query, None).await
+    }
+}
+
+impl Assistant {
+    pub async fn search(&self, query: &str) -> Result<Vec<HistoryHit>> {
+        let id = self.conversation.clone();
+        let record = self.ledger.write(move |tx| Box::pin(async move { tx.owners_conversation(&id).await })).await?;
+        let asked_in = record.turn.as_ref().and_then(|turn| turn.source);
+        self.ledger.search(query, Some(asked_in.unwrap_or(i64::MAX))).await
+    }
+}
