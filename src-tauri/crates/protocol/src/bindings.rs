@@ -1,4 +1,7 @@
-use std::collections::BTreeMap;
+use std::{
+    any::TypeId,
+    collections::{BTreeMap, HashSet},
+};
 
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -6,6 +9,8 @@ use crate::{COMMAND_MODULES, Command, Event};
 
 pub(crate) struct Bindings {
     config: Config,
+    /// JSON values contain themselves, so a walk must know where it has been.
+    visited: HashSet<TypeId>,
     types: BTreeMap<String, String>,
     commands: BTreeMap<&'static str, String>,
 }
@@ -22,6 +27,9 @@ impl Bindings {
 
 impl TypeVisitor for Bindings {
     fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        if !self.visited.insert(TypeId::of::<T>()) {
+            return;
+        }
         if T::output_path().is_some() {
             let declaration = format!("{}export {}", T::docs().unwrap_or_default(), T::decl(&self.config));
             let name = T::ident(&self.config);
@@ -37,8 +45,12 @@ impl TypeVisitor for Bindings {
 
 /// The whole protocol as one TypeScript module.
 pub fn typescript() -> String {
-    let mut bindings =
-        Bindings { config: Config::new().with_large_int("number"), types: BTreeMap::new(), commands: BTreeMap::new() };
+    let mut bindings = Bindings {
+        config: Config::new().with_large_int("number"),
+        visited: HashSet::new(),
+        types: BTreeMap::new(),
+        commands: BTreeMap::new(),
+    };
     bindings.visit::<Event>();
     for describe in COMMAND_MODULES {
         describe(&mut bindings);
