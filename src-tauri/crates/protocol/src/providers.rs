@@ -55,6 +55,25 @@ pub struct ModelSettings {
     pub providers: BTreeMap<String, ProviderSettings>,
     /// By default, the system's proxy.
     pub proxy: Option<String>,
+    /// By model name: corrections to what Retinue knows of a model.
+    #[ts(as = "Option<BTreeMap<String, ModelFacts>>", optional)]
+    pub facts: BTreeMap<String, ModelFacts>,
+}
+
+/// Each fact that is given replaces the built-in one. Prices are US dollars per million tokens.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct ModelFacts {
+    pub context_tokens: Option<u64>,
+    pub max_output_tokens: Option<u64>,
+    pub sees_images: Option<bool>,
+    /// Whether it wants short prompts.
+    pub small: Option<bool>,
+    pub input_usd: Option<f64>,
+    pub output_usd: Option<f64>,
+    pub cache_read_usd: Option<f64>,
+    pub cache_write_usd: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
