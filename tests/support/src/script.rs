@@ -74,7 +74,11 @@ impl Script {
     }
 
     pub fn status(code: u16, body: impl ToString) -> Self {
-        Self { status: Some(code), ..Self::raw([body.to_string()]) }
+        Self::raw([body.to_string()]).with_status(code)
+    }
+
+    pub fn with_status(self, code: u16) -> Self {
+        Self { status: Some(code), ..self }
     }
 
     /// Sends these bytes as the body. The client reads each piece separately.

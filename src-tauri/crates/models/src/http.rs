@@ -13,7 +13,10 @@ use crate::environment::variable;
 /// Building the client reads those roots, which blocks for some milliseconds.
 pub fn builder(proxy: Option<&str>) -> Result<ClientBuilder, Failure> {
     // This fails only if a provider is installed already.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds everywhere with a C compiler alone")]
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds everywhere with a C compiler alone"
+    )]
     rustls::crypto::ring::default_provider().install_default().ok();
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("Retinue/", env!("CARGO_PKG_VERSION")))

@@ -107,14 +107,11 @@ async fn keep_trying(
         if shared {
             throttle.hold(wait, fault.retry_after.is_some());
         }
-        let own_wait = async {
-            if shared {
-                tokio::join!(throttle.admit(request.priority), tokio::time::sleep(wait));
-            } else {
-                tokio::time::sleep(wait).await;
-            }
-        };
-        stream::alive_while(own_wait, on_delta).await;
+        on_delta(Delta::Alive);
+        stream::alive_while(tokio::time::sleep(wait), on_delta).await;
+        if shared {
+            throttle.give_way(request.priority).await;
+        }
     }
 }
 

@@ -47,12 +47,17 @@ impl Throttle {
     pub async fn admit(&self, priority: Priority) {
         while let Some(end) = self.held_until(priority) {
             tokio::time::sleep_until(end).await;
-            if priority == Priority::SubAgent {
-                let mut assistants = self.assistants.subscribe();
-                tokio::time::timeout(COURTESY, assistants.wait_for(|count| *count == 0)).await.ok();
-                // Spread out, so that they do not all trip the limit again at once.
-                tokio::time::sleep(Duration::from_millis(fastrand::u64(..100))).await;
-            }
+            self.give_way(priority).await;
+        }
+    }
+
+    /// At the end of a back-off, sub-agents wait until the provider has taken the assistant's calls.
+    pub async fn give_way(&self, priority: Priority) {
+        if priority == Priority::SubAgent {
+            let mut assistants = self.assistants.subscribe();
+            tokio::time::timeout(COURTESY, assistants.wait_for(|count| *count == 0)).await.ok();
+            // Spread out, so that they do not all trip the limit again at once.
+            tokio::time::sleep(Duration::from_millis(fastrand::u64(..20))).await;
         }
     }
 
