@@ -34,6 +34,7 @@ pub struct AssistantStep {
     pub notices_read: Vec<i64>,
     /// The person's words among them.
     pub request: Option<String>,
+    pub saw_files: bool,
     pub spoken: Vec<Spoken>,
     pub failure: Option<Failure>,
     /// `None` ends the turn.
@@ -70,6 +71,12 @@ impl Assistant {
             .write(move |tx| Box::pin(async move { fetch_entries(tx.sql().await?, &id, id.as_str(), i64::MAX).await }))
     }
 
+    /// The files that this conversation's tickets have named in their reports.
+    pub fn reported_files(&self) -> Pending<Vec<std::path::PathBuf>> {
+        let id = self.conversation.clone();
+        self.ledger.write(move |tx| Box::pin(async move { tx.reported_files(&id).await }))
+    }
+
     /// What she has not read. It stays until a step names it.
     pub fn notices(&self) -> Pending<Vec<Notice>> {
         let id = self.conversation.clone();
@@ -85,6 +92,7 @@ impl Assistant {
                 }
                 let mut record = tx.edit_conversation(&id).await?;
                 record.turn = step.turn;
+                record.saw_files |= step.saw_files;
                 if let Some(request) = step.request {
                     (record.request, record.plans_since_message) = (request, 0);
                 }

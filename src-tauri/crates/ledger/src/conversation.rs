@@ -30,6 +30,8 @@ pub struct ConversationRecord {
     /// The person's latest words that the assistant has read, which briefs quote.
     pub request: String,
     pub plans_since_message: u32,
+    /// Whether the assistant has seen the person's files, herself or through a report, and so may pass them on.
+    pub saw_files: bool,
     /// Set while the assistant is in a turn, so that a crash leaves it to resume.
     pub turn: Option<Turn>,
 }
@@ -73,6 +75,7 @@ impl ConversationRecord {
             spend: Spend::default(),
             request: String::new(),
             plans_since_message: 0,
+            saw_files: false,
             turn: None,
         }
     }

@@ -15,6 +15,7 @@ mod lifecycle;
 mod notice;
 mod open;
 mod person;
+pub mod personal;
 mod plan;
 mod reader;
 mod recovery;

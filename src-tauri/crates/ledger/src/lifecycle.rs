@@ -64,6 +64,10 @@ impl Tx {
 
     pub(crate) async fn end_ticket(&mut self, mut ticket: Ticket, ending: Ending) -> Result<()> {
         ticket.end(ending, self.now);
+        if ticket.saw_files && !self.conversation(&ticket.conversation).await?.saw_files {
+            let record = self.edit_conversation(&ticket.conversation).await?;
+            self.save_conversation(crate::ConversationRecord { saw_files: true, ..record });
+        }
         let ended = self.save_ticket(ticket.clone());
         // A follow-up that came too late for the attempt's last step starts the next attempt.
         if ticket.has_waking_mail() {

@@ -28,6 +28,16 @@ pub enum NoticeBody {
     Note(String),
 }
 
+impl NoticeBody {
+    pub fn ticket(&self) -> Option<&TicketId> {
+        match self {
+            Self::Ended(card) => Some(&card.ticket),
+            Self::Progress { ticket, .. } | Self::FollowedUp { ticket, .. } => Some(ticket),
+            Self::Message(_) | Self::Note(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notice {
     pub id: i64,

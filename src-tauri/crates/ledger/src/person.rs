@@ -20,7 +20,7 @@ const TITLE_CHARACTERS: usize = 48;
 pub struct Person(pub(crate) Ledger);
 
 /// The first line of the first message, cut at a word if it is long.
-fn title_of(text: &str) -> String {
+pub(crate) fn title_of(text: &str) -> String {
     let line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("…");
     match line.char_indices().nth(TITLE_CHARACTERS) {
         None => line.to_owned(),

@@ -8,7 +8,7 @@ use retinue_protocol::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Job, Result, Ticket,
+    Budget, Error, Job, Result, Ticket,
     conversation::LineBody,
     error::{from_json, to_json},
     tx::Tx,
@@ -21,6 +21,8 @@ pub struct Plan {
     pub call_key: String,
     /// The person's words that led to it.
     pub request: String,
+    /// Whether whoever wrote its tasks had seen the person's files.
+    pub saw_files: bool,
     pub tickets: Vec<TicketId>,
     /// Whether all its tasks were foreground ones when it was opened.
     pub foreground: bool,
@@ -45,6 +47,7 @@ pub struct NewTicket {
     pub task: String,
     pub job: Option<Job>,
     pub scope: Scope,
+    pub budget: Option<Budget>,
     pub background: bool,
     pub reads: Vec<PathBuf>,
     pub writes: Vec<PathBuf>,
@@ -55,7 +58,7 @@ pub struct NewTicket {
 impl NewTicket {
     pub fn new(role: Option<String>, task: impl Into<String>, scope: Scope) -> Self {
         let (reads, writes, after) = Default::default();
-        Self { role, task: task.into(), job: None, scope, background: true, reads, writes, after }
+        Self { role, task: task.into(), job: None, scope, budget: None, background: true, reads, writes, after }
     }
 
     pub(crate) fn into_ticket(self, id: TicketId, number: i64, plan: &Plan, grant: Grant, now: Millis) -> Ticket {
@@ -70,6 +73,7 @@ impl NewTicket {
             job: self.job,
             background: self.background,
             reads: self.reads,
+            inherits: Vec::new(),
             awaits: after.clone(),
             after,
             dependents: Vec::new(),
@@ -90,6 +94,7 @@ impl NewTicket {
             report: None,
             files: Vec::new(),
             spend: Spend::default(),
+            budget: self.budget,
             budgets: 1,
             opened_at: now,
             active_at: now,
@@ -131,6 +136,12 @@ impl Tx {
         body.map(|body| from_json(&body)).transpose()
     }
 
+    pub(crate) async fn reported_files(&mut self, conversation: &ConversationId) -> Result<Vec<PathBuf>> {
+        let query = sqlx::query_scalar("SELECT value FROM tickets, json_each(body, '$.files') WHERE conversation = ?");
+        let paths: Vec<String> = query.bind(conversation.as_str()).fetch_all(self.sql().await?).await?;
+        Ok(paths.into_iter().map(PathBuf::from).collect())
+    }
+
     pub(crate) async fn next_ticket_number(&mut self) -> Result<i64> {
         let query = sqlx::query_scalar("SELECT coalesce(max(number), 0) + 1 FROM tickets");
         Ok(query.fetch_one(self.sql().await?).await?)
@@ -150,11 +161,17 @@ impl Tx {
         let grants = new.tickets.iter().map(|ticket| record.grant(ticket.scope, ticket.writes.clone()));
         let grants = grants.collect::<Result<Vec<_>>>()?;
         let first_number = self.next_ticket_number().await?;
+        let outside = |path: &&PathBuf| !record.folders.iter().any(|folder| path.starts_with(folder));
+        let reported = match new.tickets.iter().flat_map(|ticket| &ticket.reads).find(outside) {
+            Some(_) => self.reported_files(conversation).await?,
+            None => Vec::new(),
+        };
         let plan = self.save_plan(Plan {
             id: PlanId::random(),
             conversation: conversation.clone(),
             call_key: new.call_key,
             request: record.request.clone(),
+            saw_files: record.saw_files,
             tickets: new.tickets.iter().map(|_| TicketId::random()).collect(),
             foreground: new.tickets.iter().all(|ticket| !ticket.background),
             writes: grants.iter().filter(|grant| !grant.read_only()).flat_map(|grant| grant.writes.clone()).collect(),
@@ -170,7 +187,8 @@ impl Tx {
         }
         for (position, ((new, grant), dependents)) in new.tickets.into_iter().zip(grants).zip(dependents).enumerate() {
             let (id, number) = (plan.tickets[position].clone(), first_number + position as i64);
-            self.add_ticket(Ticket { dependents, ..new.into_ticket(id, number, &plan, grant, self.now) })?;
+            let inherits = new.reads.iter().filter(|path| reported.contains(path)).cloned().collect();
+            self.add_ticket(Ticket { dependents, inherits, ..new.into_ticket(id, number, &plan, grant, self.now) })?;
         }
         Ok(plan)
     }

@@ -26,6 +26,8 @@ pub struct Ticket {
     pub job: Option<Job>,
     pub background: bool,
     pub reads: Vec<PathBuf>,
+    /// Those of `reads` that an earlier ticket of this conversation reported, and that it may therefore read.
+    pub inherits: Vec<PathBuf>,
     pub after: Vec<TicketId>,
     /// Those of `after` that are not done.
     pub awaits: Vec<TicketId>,
@@ -59,12 +61,20 @@ pub struct Ticket {
     pub files: Vec<PathBuf>,
 
     pub spend: Spend,
+    /// Set when the person agreed to one for this work. Otherwise the one in the settings holds.
+    pub budget: Option<Budget>,
     /// How many ticket budgets it may spend. Only the person adds one.
     pub budgets: u32,
     pub opened_at: Millis,
     pub active_at: Millis,
     pub working_since: Option<Millis>,
     pub worked_ms: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    pub tokens: u64,
+    pub usd: f64,
 }
 
 /// Work that code carries out in place of a sub-agent.

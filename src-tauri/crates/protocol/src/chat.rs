@@ -99,8 +99,9 @@ commands! {
     "delete_conversation" DeleteConversation { conversation: ConversationId } -> ();
     /// Writes it, with its reports, to a Markdown file.
     "export_conversation" ExportConversation { conversation: ConversationId, path: PathBuf } -> ();
-    /// Continues the work that an earlier process left unfinished.
-    "resume" Resume {} -> ();
+    /// Continues the work that an earlier process left unfinished. Unless `one_off`, it also starts what runs
+    /// for as long as the engine does, such as schedules and channels.
+    "resume" Resume { one_off: Option<bool> } -> ();
     /// Returns once nothing, in that conversation or in any, can advance without the person.
     "settle" Settle { conversation: Option<ConversationId> } -> ();
 }

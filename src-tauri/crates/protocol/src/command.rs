@@ -5,6 +5,12 @@ use ts_rs::TS;
 pub trait Command: Serialize + DeserializeOwned + TS + Send + 'static {
     const TYPE: &'static str;
     type Reply: Serialize + DeserializeOwned + TS + Send + 'static;
+
+    fn to_wire(&self) -> serde_json::Value {
+        let mut wire = serde_json::to_value(self).unwrap_or_default();
+        wire["type"] = Self::TYPE.into();
+        wire
+    }
 }
 
 /// Declares a module's commands, and the `describe` that adds them to the TypeScript bindings.

@@ -120,10 +120,12 @@ pub struct CardDetail {
 commands! {
     /// Stops a ticket for good.
     "abort" Abort { ticket: TicketId } -> ();
-    /// Stops every ticket that has not ended, in every conversation.
-    "abort_all" AbortAll {} -> ();
+    /// Stops every ticket that has not ended, in one conversation or in all.
+    "abort_all" AbortAll { conversation: Option<ConversationId> } -> ();
     "follow_up" FollowUp { ticket: TicketId, text: String } -> ();
     /// Retry, Continue and Ask again: wakes a failed or waiting ticket, with more budget if it ran out.
     "retry" Retry { ticket: TicketId } -> ();
+    /// Runs one sub-agent tool as a ticket of its own, and returns what an agent would get.
+    "run_tool" RunTool { conversation: ConversationId, name: String, arguments: String } -> String;
     "card" ReadCard { ticket: TicketId } -> CardDetail;
 }

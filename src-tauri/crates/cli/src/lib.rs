@@ -1,1 +1,0 @@
-//! The Retinue command line.
