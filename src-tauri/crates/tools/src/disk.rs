@@ -116,7 +116,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
     split(path).and_then(|(folder, name)| folder.remove_file(name))
 }
 
-pub(crate) fn remove_empty_folder(path: &Path) -> io::Result<()> {
+pub fn remove_empty_folder(path: &Path) -> io::Result<()> {
     split(path).and_then(|(folder, name)| folder.remove_dir(name))
 }
 
@@ -142,7 +142,7 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Makes a folder's entries durable, where the file system can.
-pub(crate) fn sync_folder(path: &Path) {
+pub fn sync_folder(path: &Path) {
     let _ = os::open_exact(path).and_then(|folder| folder.sync_all());
 }
 

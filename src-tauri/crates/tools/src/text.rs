@@ -76,7 +76,7 @@ pub fn head(text: &str, limit: usize) -> &str {
 }
 
 /// A unified diff, or `None` if either side is not text.
-pub(crate) fn diff(name: &str, before: &[u8], after: &[u8]) -> Option<String> {
+pub fn diff(name: &str, before: &[u8], after: &[u8]) -> Option<String> {
     let (before, after) = (Text::decode(before)?.into_plain(), Text::decode(after)?.into_plain());
     let lines = similar::TextDiff::configure().timeout(Duration::from_millis(500)).diff_lines(&before, &after);
     Some(lines.unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string())

@@ -257,6 +257,11 @@ impl Workspace {
         }
     }
 
+    /// Whether the grant lets this agent change a real path.
+    pub fn check_writable(&self, path: &Path) -> Result<(), ToolError> {
+        self.bounds.writable(path).map(drop)
+    }
+
     /// Where relative paths start.
     pub fn base(&self) -> &Path {
         self.bounds.base()

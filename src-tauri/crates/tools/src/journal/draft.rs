@@ -118,6 +118,16 @@ impl Draft {
         self.push(Step::new(path, Op::Put { before, after: State::Absent }, own), Planned::Gone)
     }
 
+    /// Deletes a folder if the steps so far take away all that it holds, and the grant allows it.
+    pub fn remove_if_emptied(&mut self, folder: &Path) -> Result<(), ToolError> {
+        let is_emptied = |children: Vec<PathBuf>| children.iter().all(|child| self.is_gone(child));
+        if self.check(folder).is_ok() && self.children(folder).is_ok_and(is_emptied) {
+            self.remove(folder)
+        } else {
+            Ok(())
+        }
+    }
+
     /// Moves a file or a folder to a path that is free. A folder that is there already is merged into.
     pub(crate) fn rename(&mut self, from: &Path, to: &Path) -> Result<(), ToolError> {
         let (own, to_own) = (self.check(from)?, self.check(to)?);
