@@ -648,7 +648,7 @@ export type WindowSettings = { language: Language, appearance: Appearance, };
 
 export type Commands = {
   abort: { args: { ticket: TicketId, }; reply: null };
-  abort_all: { args: Record<symbol, never>; reply: null };
+  abort_all: { args: { conversation?: ConversationId | null, }; reply: null };
   add_mcp_servers: { args: { json: string, replace?: boolean | null, this_run_only?: boolean | null, }; reply: Array<string> };
   add_schedule: { args: { terms: ScheduleTerms, }; reply: Schedule };
   agenda: { args: { from: number, to: number, }; reply: Agenda };
@@ -684,6 +684,7 @@ export type Commands = {
   memories: { args: Record<symbol, never>; reply: Array<Memory> };
   model_call: { args: { call: number, }; reply: ModelCallDetail };
   model_calls: { args: { conversation?: ConversationId | null, before?: number | null, }; reply: Array<ModelCall> };
+  model_choice: { args: { who: string, }; reply: ModelChoice };
   new_conversation: { args: { folder?: string | null, mode?: Mode | null, }; reply: Conversation };
   overview: { args: Record<symbol, never>; reply: Overview };
   page: { args: { conversation: ConversationId, before?: number | null, }; reply: Page };

@@ -1,0 +1,63 @@
+<script lang="ts">
+  import { asFailure, labelTray, setFrameTheme } from './bridge';
+  import Feedback from './frame/Feedback.svelte';
+  import Frame from './frame/Frame.svelte';
+  import Logo from './frame/Logo.svelte';
+  import { t } from './frame/strings';
+  import { FailureNotice, Lazy, locale } from './kit';
+  import { setLanguage } from './kit/language.svelte';
+  import { app } from './state/app.svelte';
+  import { connect } from './state/connect';
+
+  let connecting = $state.raw(connect());
+  const appearance = $derived(app.settings?.window.appearance ?? 'system');
+  const systemDark = matchMedia('(prefers-color-scheme: dark)');
+  const loadWelcome = () => import('./welcome/Welcome.svelte');
+
+  function paint() {
+    const system = systemDark.matches ? 'dark' : 'light';
+    document.documentElement.dataset.theme = appearance === 'system' ? system : appearance;
+  }
+  systemDark.addEventListener('change', paint);
+  $effect.pre(paint);
+  $effect.pre(() => setLanguage(app.settings?.window.language ?? 'system'));
+
+  let frameTheme = 'system';
+  $effect(() => {
+    if (appearance !== frameTheme) void setFrameTheme(appearance === 'system' ? null : appearance);
+    frameTheme = appearance;
+  });
+  $effect(() => {
+    document.documentElement.lang = locale();
+    if (app.settings) void labelTray(t.trayOpen, t.trayQuit);
+  });
+
+  /** The web view's own menu offers Reload and Back. It is kept only for text. */
+  function oncontextmenu(event: MouseEvent) {
+    const inField = event.target instanceof Element && event.target.matches('input, textarea');
+    if (!inField && getSelection()?.isCollapsed) event.preventDefault();
+  }
+</script>
+
+<svelte:window {oncontextmenu} />
+
+{#await connecting then}
+  {#if app.hasModel}<Frame />{:else}<Lazy load={loadWelcome} props={{}} />{/if}
+{:catch error}
+  <main class="stack">
+    <Logo size={44} />
+    <h1 class="display">{t.cannotStart}</h1>
+    <FailureNotice failure={asFailure(error)} onretry={() => (connecting = connect())} />
+  </main>
+{/await}
+<Feedback />
+
+<style>
+  main {
+    justify-content: center;
+    max-width: 520px;
+    height: 100%;
+    margin: auto;
+    padding: 24px;
+  }
+</style>

@@ -1,0 +1,41 @@
+<script lang="ts">
+  import Paperclip from '@lucide/svelte/icons/paperclip';
+  import { watchDrops } from '../bridge';
+  import PromptDock from '../prompts/PromptDock.svelte';
+  import { chat } from '../state/chat.svelte';
+  import Composer from './Composer.svelte';
+  import Greeting from './Greeting.svelte';
+  import { t } from './strings';
+  import Timeline from './Timeline.svelte';
+
+  let dragging = $state(false);
+  $effect(() =>
+    watchDrops(
+      (over) => (dragging = over),
+      (paths) => chat.attach(paths),
+    ),
+  );
+</script>
+
+{#if chat.id}
+  {#key chat.id}<Timeline conversation={chat.id} />{/key}
+{:else}
+  <Greeting />
+{/if}
+<PromptDock />
+<Composer />
+{#if dragging}<div class="drop row display"><Paperclip size={22} aria-hidden="true" />{t.dropHere}</div>{/if}
+
+<style>
+  .drop {
+    position: absolute;
+    inset: 0 12px 12px;
+    justify-content: center;
+    border: 2px dashed var(--accent);
+    border-radius: var(--radius-large);
+    background: var(--accent-soft);
+    color: var(--accent);
+    font-size: 24px;
+    opacity: 0.95;
+  }
+</style>

@@ -1,0 +1,71 @@
+<script lang="ts">
+  import { Button, common, Dialog, FailureNotice, Notice } from '../kit';
+  import { feedback } from '../kit/feedback.svelte';
+  import { t } from './strings';
+
+  function settle(confirmed: boolean) {
+    feedback.confirmation?.settle(confirmed);
+    feedback.confirmation = null;
+  }
+</script>
+
+<div class="top stack" role="status">
+  {#if feedback.failure}
+    <div class="floating">
+      <FailureNotice failure={feedback.failure}>
+        <Button small onclick={() => (feedback.failure = null)}>{common.close}</Button>
+      </FailureNotice>
+    </div>
+  {/if}
+  {#each feedback.reminders.slice(0, 3) as reminder, index (index)}
+    <div class="floating">
+      <Notice tone="attention" title={t.reminder}>
+        {reminder}
+        {#snippet actions()}
+          <Button small onclick={() => (feedback.reminders = feedback.reminders.toSpliced(index, 1))}>
+            {common.close}
+          </Button>
+        {/snippet}
+      </Notice>
+    </div>
+  {/each}
+  {#if feedback.note}<p>{feedback.note}</p>{/if}
+</div>
+<div class="screen-reader" aria-live="polite">{feedback.announcement}</div>
+
+{#if feedback.confirmation}
+  {const { title, text, action } = $derived(feedback.confirmation)}
+  <Dialog {title} onclose={() => settle(false)}>
+    <p>{text}</p>
+    {#snippet actions()}
+      <Button onclick={() => settle(false)}>{common.cancel}</Button>
+      <Button kind="danger" onclick={() => settle(true)}>{action}</Button>
+    {/snippet}
+  </Dialog>
+{/if}
+
+<style>
+  .top {
+    position: fixed;
+    z-index: 40;
+    top: 56px;
+    left: 50%;
+    align-items: center;
+    width: max-content;
+    max-width: min(480px, 92vw);
+    transform: translateX(-50%);
+  }
+  .floating,
+  p {
+    border-radius: 10px;
+    box-shadow: var(--shadow-large);
+  }
+  p {
+    padding: 7px 14px;
+    background: var(--ink);
+    color: var(--paper);
+  }
+  .screen-reader {
+    top: 0;
+  }
+</style>

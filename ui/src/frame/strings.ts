@@ -1,0 +1,40 @@
+import { strings } from '../kit';
+
+export const t = strings({
+  cannotStart: ['Retinue could not start', 'Retinue 无法启动'],
+  trayOpen: ['Open Retinue', '打开 Retinue'],
+  trayQuit: ['Quit', '退出'],
+  newChat: ['New chat', '新对话'],
+  settings: ['Settings', '设置'],
+  sidebar: ['Chats and pages', '对话与页面'],
+  today: ['Today', '今天'],
+  yesterday: ['Yesterday', '昨天'],
+  thisWeek: ['Last 7 days', '最近 7 天'],
+  earlier: ['Earlier', '更早'],
+  noChats: ['Your chats will be listed here.', '你的对话会列在这里。'],
+  working: ['At work', '进行中'],
+  needsYou: ['Needs you', '需要你处理'],
+  unread: ['New reply', '有新回复'],
+  options: [(title: string) => `Options for ${title}`, (title: string) => `“${title}”的选项`],
+  rename: ['Rename', '重命名'],
+  name: ['Name', '名称'],
+  export: ['Export…', '导出…'],
+  exported: ['Exported', '已导出'],
+  modelCalls: ['Model calls', '模型调用'],
+  deleteTitle: ['Delete this chat?', '删除这个对话？'],
+  deleteText: [
+    (title: string) =>
+      `“${title}” will be gone for good, with its reports and drafts, and its tasks will stop. Files in your folders stay as they are, and their changes can no longer be undone.`,
+    (title: string) =>
+      `“${title}”及其报告和草稿将被永久删除，其中的任务也会停止。你文件夹里的文件保持原样，但相关更改将无法再撤销。`,
+  ],
+  thisChat: [(cost: string) => `This chat: ${cost}`, (cost: string) => `本对话：${cost}`],
+  running: [(n: number) => `${n} running`, (n: number) => `${n} 个进行中`],
+  waiting: [(n: number) => `${n} waiting for you`, (n: number) => `${n} 个等你处理`],
+  spentToday: [(cost: string) => `Today ${cost}`, (cost: string) => `今日 ${cost}`],
+  activity: ['Activity', '动态'],
+  reminder: ['Reminder', '提醒'],
+  finished: [(name: string) => `${name} has finished`, (name: string) => `${name}已完成`],
+  failed: [(name: string) => `${name} could not finish`, (name: string) => `${name}未能完成`],
+  isWaiting: [(name: string) => `${name} is waiting for you`, (name: string) => `${name}在等你`],
+});

@@ -1,0 +1,36 @@
+<script lang="ts">
+  import { visible } from './format';
+  import LongList from './LongList.svelte';
+  import { common } from './strings';
+
+  let { diff }: { diff: string } = $props();
+  const lines = $derived(
+    diff
+      .replace(/^--- .*\n\+\+\+ .*\n/, '')
+      .trimEnd()
+      .split(/\r?\n/),
+  );
+  const kinds: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'muted' };
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+<div class="listing" role="group" aria-label={common.differences} tabindex="0">
+  <LongList items={lines} first={200}>
+    {#snippet item(line)}<div class={['line', kinds[line.charAt(0)]]}>{visible(line) || ' '}</div>{/snippet}
+  </LongList>
+</div>
+
+<style>
+  .listing {
+    padding: 6px 0;
+  }
+  .line {
+    padding: 0 12px;
+  }
+  .added {
+    background: var(--accent-soft);
+  }
+  .removed {
+    background: var(--danger-soft);
+  }
+</style>

@@ -1,0 +1,44 @@
+<!-- A scrolling page under a large title. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+
+  type Props = { title: string; intro?: string; wide?: boolean; actions?: Snippet; children: Snippet };
+  let { title, intro, wide, actions, children }: Props = $props();
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+<div class="page" role="group" aria-label={title} tabindex="0">
+  <div class={['column stack', { wide }]}>
+    <div class="row">
+      <div class="grow">
+        <h1 class="display">{title}</h1>
+        {#if intro}<p class="muted">{intro}</p>{/if}
+      </div>
+      {@render actions?.()}
+    </div>
+    {@render children()}
+  </div>
+</div>
+
+<style>
+  .page {
+    position: relative;
+    flex: 1;
+    min-width: 0;
+    min-height: 0;
+    padding: 20px clamp(16px, 3vw, 36px) 48px;
+    overflow-y: auto;
+    outline-offset: -2px;
+  }
+  .column {
+    gap: 26px;
+    max-width: 700px;
+    margin: 0 auto;
+  }
+  .wide {
+    max-width: 940px;
+  }
+  p {
+    margin-top: 4px;
+  }
+</style>

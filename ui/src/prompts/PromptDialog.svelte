@@ -1,0 +1,122 @@
+<script lang="ts">
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import { call } from '../bridge';
+  import { attempt, Avatar, Button, Notice, shortcut } from '../kit';
+  import type { Choice, Prompt } from '../protocol';
+  import { app } from '../state/app.svelte';
+  import { chat } from '../state/chat.svelte';
+  import ActionDetail from './ActionDetail.svelte';
+  import Countdown from './Countdown.svelte';
+  import { askerOf, cautions, promptTitle, t } from './strings';
+
+  let { prompt, position, onnext }: { prompt: Prompt; position: number; onnext: () => void } = $props();
+  /** A click meant for whatever was here a moment ago must not answer. */
+  const GRACE_MS = 500;
+
+  let armed = $state(false);
+  const task = $derived(app.cards.get(prompt.ticket ?? '')?.task.slice(0, 200));
+  const elsewhere = $derived(prompt.conversation !== chat.id && app.conversations.get(prompt.conversation)?.title);
+  const lasting = $derived<Choice[]>(!prompt.lasting ? [] : prompt.ticket ? ['always', 'ticket'] : ['always']);
+
+  $effect(() => {
+    const timer = setTimeout(() => (armed = true), GRACE_MS);
+    return () => clearTimeout(timer);
+  });
+
+  function answer(choice: Choice) {
+    armed = false;
+    void attempt(call('answer', { prompt: prompt.prompt, choice })).then(() => (armed = true));
+    document.getElementById('composer')?.focus();
+  }
+</script>
+
+<div id="prompt" class="box" role="alertdialog" aria-modal="false" aria-labelledby="prompt-title" tabindex="-1">
+  <div class="head row">
+    <Avatar member={app.member(askerOf(prompt))} size={34} />
+    <div class="grow">
+      <p id="prompt-title">{promptTitle(prompt)}</p>
+      <p class="muted small clip">{[elsewhere && t.inChat(elsewhere), task].filter(Boolean).join(' · ')}</p>
+    </div>
+    {#if app.prompts.length > 1}
+      <Button kind="quiet" small title={t.next} onclick={onnext}>
+        {t.position(position, app.prompts.length)}<ChevronRight size={14} aria-hidden="true" />
+      </Button>
+    {/if}
+    <Countdown from={prompt.asked_at} to={prompt.expires_at} />
+  </div>
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+  <div class="detail stack" role="group" aria-labelledby="prompt-title" tabindex="0">
+    {#if prompt.cautions.length}
+      <Notice tone="attention">{prompt.cautions.map((caution) => cautions[caution]).join(' ')}</Notice>
+    {/if}
+    <ActionDetail action={prompt.action} conversation={prompt.conversation} />
+  </div>
+  <div class="choices row wrap">
+    <Button busy={!armed} onclick={() => answer('deny')}>{t.deny}</Button>
+    <kbd class="grow muted" aria-hidden="true">{shortcut('.')}</kbd>
+    {#each lasting as choice (choice)}
+      <Button kind="quiet" busy={!armed} onclick={() => answer(choice)}>{t[choice]}</Button>
+    {/each}
+    <Button kind="primary" busy={!armed} onclick={() => answer('once')}>{t.once}</Button>
+  </div>
+</div>
+
+<style>
+  .box {
+    display: flex;
+    flex-direction: column;
+    width: var(--column);
+    min-width: 0;
+    border-color: var(--brass-line);
+    border-radius: 18px;
+    box-shadow: 0 0 0 3px var(--brass-soft);
+    pointer-events: auto;
+  }
+  #prompt:focus-visible {
+    border-color: var(--accent);
+    outline: 1px solid var(--accent);
+    outline-offset: 0;
+  }
+  .head {
+    flex: none;
+    gap: 12px;
+    padding: 12px 16px 8px 14px;
+  }
+  #prompt-title {
+    font-weight: 600;
+  }
+  .detail {
+    gap: 8px;
+    min-height: 32px;
+    max-height: 260px;
+    padding: 0 14px;
+    overflow-y: auto;
+    outline-offset: -2px;
+  }
+  .detail > :global(*) {
+    flex: none;
+  }
+  .detail :global(.listing) {
+    max-height: none;
+  }
+  .choices {
+    flex: none;
+    gap: 4px;
+    justify-content: end;
+    padding: 10px 12px 12px 14px;
+  }
+  kbd {
+    padding-left: 8px;
+    overflow: hidden;
+    font: 11.5px var(--sans);
+  }
+  @media (max-width: 620px) {
+    kbd {
+      visibility: hidden;
+    }
+    .choices :global(button) {
+      padding: 0 8px;
+      font-size: 12.5px;
+    }
+  }
+</style>

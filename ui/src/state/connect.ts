@@ -1,0 +1,23 @@
+import { call, subscribe } from '../bridge';
+import { attempt } from '../kit/feedback.svelte';
+import type { Event } from '../protocol';
+import { app } from './app.svelte';
+import { chat } from './chat.svelte';
+import { publish } from './events';
+
+function apply(event: Event) {
+  app.apply(event);
+  chat.apply(event);
+  publish(event);
+}
+
+/** Attaches to the engine, and has it go on with whatever was interrupted. */
+export async function connect() {
+  // Events that arrive while the overview is read may be newer than it, so they are applied after it.
+  let held: Event[] | null = [];
+  await subscribe((events) => events.forEach((event) => (held ? held.push(event) : apply(event))));
+  app.load(await call('overview'));
+  held.forEach(apply);
+  held = null;
+  void attempt(call('resume'));
+}
