@@ -20,7 +20,7 @@ use scale::Notation;
 use crate::Theme;
 
 impl Chart {
-    /// Text and margins grow with the picture, so only its shape matters. Fails as [`Chart::check`] does.
+    /// Text and margins suit the size given. Fails as [`Chart::check`] does.
     pub fn svg(&self, theme: &Theme, width: f64, height: f64) -> Result<String, ChartError> {
         self.check()?;
         let look = &Look::of(theme);

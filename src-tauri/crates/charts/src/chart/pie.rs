@@ -19,7 +19,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, notation: &Notation) {
     let shares = if are_shares { 0.0 } else { canvas.measure("100.0%", size) + 0.5 * em };
     let names = canvas.widest(&chart.categories, size).min(0.6 * area.width() - amounts - shares - 1.4 * em);
     let key = 1.4 * em + names + amounts + shares;
-    let radius = (area.height() / 2.0).min((area.width() - key - 3.0 * em) / 2.0).max(em);
+    let radius = (area.height() * 0.46).min((area.width() - key - 3.0 * em) / 2.0).max(em);
     let left = area.left + (area.width() - 2.0 * radius - 3.0 * em - key) / 2.0;
     let (x, y) = (left + radius, (area.top + area.bottom) / 2.0);
 

@@ -54,7 +54,7 @@ fn end_labels(chart: &Chart, marks: &[Mark], notation: &Notation) -> Vec<(usize,
 /// Draws both axes of a chart whose values go up, and leaves the plot as the free area.
 fn upright_frame(canvas: &mut Canvas, chart: &Chart, notation: &Notation, values: Vec<f64>) -> Scale {
     canvas.axis_titles(chart.y_label.as_deref(), chart.x_label.as_deref());
-    canvas.free.top += 0.6 * canvas.em;
+    canvas.free.top += 0.8 * canvas.em;
     let scale = Scale::around(values, (canvas.free.height() / canvas.em / 3.2).floor());
     let ticks = notation.ticks(&scale);
     canvas.free.left += canvas.widest(ticks.iter().map(|tick| &tick.1), LABEL) + 0.6 * canvas.em;

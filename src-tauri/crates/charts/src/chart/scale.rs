@@ -30,7 +30,9 @@ impl Scale {
             .into_iter()
             .find(fits)
             .unwrap_or(50.0 * magnitude);
-        let (low, high) = ends(step);
+        // A slight dip under zero does not earn a whole step.
+        let is_dip = low < 0.0 && low > -0.5 * step && high > step;
+        let (low, high) = (if is_dip { low - 0.4 * step } else { ends(step).0 }, ends(step).1);
         Self { low, high, step, from: 0.0, to: 1.0 }
     }
 
@@ -48,8 +50,8 @@ impl Scale {
     }
 
     pub fn ticks(&self) -> Vec<f64> {
-        let count = ((self.high - self.low) / self.step).round() as usize;
-        (0..=count).map(|index| ((self.low / self.step).round() + index as f64) * self.step).collect()
+        let (first, last) = ((self.low / self.step - 1e-3).ceil() as i64, (self.high / self.step).round() as i64);
+        (first..=last).map(|index| index as f64 * self.step).collect()
     }
 }
 

@@ -1,1 +1,11 @@
 //! Tests of the crafts crate.
+
+#[path = "../../../tools/tests/tools/desk.rs"]
+mod desk;
+mod figures;
+mod services;
+mod studio;
+mod tables;
+mod translation;
+mod translation_of_word;
+mod words;

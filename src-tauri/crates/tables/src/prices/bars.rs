@@ -78,9 +78,14 @@ impl Bars {
             .filter(|(date, _)| is_in_time(date))
             .collect();
         let dated = rows.len();
-        rows.retain(|(_, row)| close.number(*row).is_some());
         rows.sort_unstable();
-        ensure!(rows.len() > 1, "{} has fewer than two prices in that period", source.file_name());
+        // Highs and lows from before the first close still warm indicators up.
+        let (high, mut has_closed) = (numeric(FIELD_NAMES[Field::High as usize]).ok(), false);
+        rows.retain(|(_, row)| {
+            has_closed |= close.number(*row).is_some();
+            close.number(*row).is_some() || (!has_closed && high.is_some_and(|high| high.number(*row).is_some()))
+        });
+        ensure!(has_closed && rows.len() > 1, "{} has fewer than two prices in that period", source.file_name());
         if let Some(pair) = rows.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             bail!(
                 "{} appears twice. If the file holds several symbols, save one of them with query_table first",
@@ -120,10 +125,10 @@ impl Bars {
         Ok(())
     }
 
-    /// The first bar on or after a day.
+    /// The first bar with a close, on or after a day.
     pub fn first_from(&self, from: Option<&str>) -> Result<usize> {
         let first = from.map_or(0, |from| self.dates.partition_point(|date| date.as_str() < from));
         ensure!(first < self.dates.len(), "The prices end on {}, before `from`", self.dates[first - 1]);
-        Ok(first)
+        Ok(first.max(self.get(Field::Close)?.partition_point(|close| close.is_nan())))
     }
 }

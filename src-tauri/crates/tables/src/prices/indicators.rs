@@ -112,7 +112,7 @@ pub fn stochastic(high: &[f64], low: &[f64], close: &[f64], period: usize) -> Ve
 pub fn obv(close: &[f64], volume: &[f64]) -> Vec<f64> {
     let mut total = 0.0;
     let step = |bar: usize| {
-        if bar > 0 && close[bar] != close[bar - 1] && !volume[bar].is_nan() {
+        if bar > 0 && close[bar] != close[bar - 1] && !(volume[bar] + close[bar - 1]).is_nan() {
             total += volume[bar].copysign(close[bar] - close[bar - 1]);
         }
         total

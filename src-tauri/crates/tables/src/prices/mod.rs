@@ -216,7 +216,7 @@ pub fn candles(job: &CandlesJob) -> Result<String> {
     ensure!(job.indicators.len() <= 8, "A chart is readable with up to 8 indicators");
     let (bars, first) = job.period.read()?;
     let count = bars.dates.len();
-    let first = if job.period.from.is_some() { first } else { count.saturating_sub(USUAL_CANDLES) };
+    let first = if job.period.from.is_some() { first } else { first.max(count.saturating_sub(USUAL_CANDLES)) };
     ensure!(
         count - first <= MAX_CANDLES,
         "{} candles cannot be told apart; the limit is {MAX_CANDLES}. Choose a later `from`",

@@ -9,6 +9,8 @@ use super::date::{self, Order};
 use super::number::{self, Mark, Reading};
 use super::workbook::UNCALCULATED;
 
+const SAMPLE: usize = 1000;
+
 /// A column's cells as written.
 #[derive(Default)]
 pub struct Cells {
@@ -43,13 +45,14 @@ impl Cells {
 
     /// Whether at least half of the values, judged by an even sample, are of some kind.
     fn are_mostly(&self, is_of_kind: impl Fn(&str) -> bool) -> bool {
-        let present = self.iter().filter(|cell| !cell.is_empty()).count();
-        let sample: Vec<&str> = self
-            .iter()
-            .filter(|cell| !cell.is_empty())
-            .step_by(present / 500 + 1)
-            .filter(|cell| !number::is_missing(cell))
-            .collect();
+        let mut sample: Vec<&str> = match self.ends.len() {
+            ..=SAMPLE => self.iter().collect(),
+            rows => (0..rows).step_by((rows / SAMPLE) | 1).map(|row| self.get(row)).collect(),
+        };
+        sample.retain(|cell| !number::is_missing(cell));
+        if sample.len() < 20 {
+            sample = self.iter().filter(|cell| !number::is_missing(cell)).take(SAMPLE).collect();
+        }
         !sample.is_empty() && sample.iter().filter(|cell| is_of_kind(cell)).count() * 2 >= sample.len()
     }
 }
@@ -229,6 +232,15 @@ impl Column {
     pub fn text(&self, row: usize) -> Option<&str> {
         let index = self.codes.get(row)?.checked_sub(1)?;
         Some(self.texts[index as usize].as_str()).filter(|text| !text.is_empty())
+    }
+
+    /// Brings scattered rows into the processor's cache together. One by one, each would be a wait of its own.
+    pub fn warm(&self, rows: &[u32]) {
+        let bits = |row: usize| {
+            self.numbers.get(row).map_or(0, |number| number.to_bits())
+                ^ self.codes.get(row).map_or(0, |code| u64::from(*code))
+        };
+        std::hint::black_box(rows.iter().fold(0, |all, row| all ^ bits(*row as usize)));
     }
 
     pub fn has_text(&self) -> bool {

@@ -128,11 +128,10 @@ impl<'a> Rows<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn bare(&mut self) -> &'a str {
         let rest = &self.text[self.at..];
-        let ends = |byte: u8| byte == self.separator || byte == b'\n' || byte == b'\r';
-        let length = rest.bytes().position(ends).unwrap_or(rest.len());
+        let length = cell_length(rest.as_bytes(), self.separator);
         self.at += length;
         trim(&rest[..length])
     }
@@ -165,10 +164,29 @@ impl<'a> Rows<'a> {
     }
 }
 
-#[inline]
+/// Looks at eight bytes at a time. Most cells are shorter, and for those `memchr` is slow to start.
+#[inline(always)]
+fn cell_length(bytes: &[u8], separator: u8) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let marks = |byte: u8| {
+            let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+            differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+        };
+        let ends = marks(separator) | marks(b'\n') | marks(b'\r');
+        if ends != 0 {
+            return index * 8 + ends.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().take_while(|byte| ![separator, b'\n', b'\r'].contains(byte)).count()
+}
+
+#[inline(always)]
 fn trim(cell: &str) -> &str {
     match cell.as_bytes() {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
+        [only] if only.is_ascii_graphic() => cell,
         _ => {
             cell.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\u{feff}' | '\u{200b}'))
         }

@@ -10,6 +10,7 @@ mod number;
 mod totals;
 mod workbook;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -18,6 +19,7 @@ pub use column::{Column, Kind, excerpt};
 use grid::{Grid, NO_SEPARATOR};
 use header::Header;
 pub use number::round_off;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use totals::Suspect;
 use workbook::Workbook;
@@ -173,19 +175,21 @@ impl Outline {
         table.rows = walk.rows - dropped.len();
         drop(self.grid);
 
-        for ((name, _), cells) in needed.into_iter().zip(walk.cells) {
+        let habits = self.habits;
+        let jobs = needed.into_iter().zip(walk.cells).map(|((name, _), cells)| (name, need(name), cells));
+        let infer = |(name, need, cells): (&String, Need, Cells)| {
             let cells = if dropped.is_empty() { cells } else { cells.without(&dropped) };
-            let column = match Column::infer(name, &cells, self.habits) {
-                Err(doubt) if need(name) == Need::Shown => {
+            match Column::infer(name, &cells, habits) {
+                Err(doubt) if need == Need::Shown => {
                     let mut column = Column::of_text(name, &cells);
                     column.remark = Some(format!("{doubt}. Until then it is shown as written."));
-                    column
+                    Ok(column)
                 }
-                column => column?,
-            };
-            table.remarks.extend(column.remark.clone());
-            table.columns.push(column);
-        }
+                column => column,
+            }
+        };
+        table.columns = on_all_cores(jobs.collect(), infer).into_iter().collect::<Result<_>>()?;
+        table.remarks.extend(table.columns.iter().filter_map(|column| column.remark.clone()));
         Ok(table)
     }
 
@@ -207,7 +211,10 @@ impl Outline {
                 walk.skipped.push(number);
                 continue;
             }
-            let is_set_apart = number > previous + 1 || !walk.footer.is_empty();
+            // A lone name may be a row with no values yet. A sentence that stands apart is a remark.
+            let is_sentence =
+                || cells.len() == 1 || first.matches(' ').count() > 1 || first.contains([':', '：', '。']);
+            let is_set_apart = (number > previous + 1 && is_sentence()) || !walk.footer.is_empty();
             if is_lone && is_wide && (is_set_apart || totals::is_remark(first)) && number::parse(first).is_none() {
                 walk.footer.push(number);
             } else {
@@ -270,4 +277,22 @@ impl Outline {
         table.remarks.extend(doubt);
         Ok(dropped)
     }
+}
+
+/// The results, in the order of the jobs.
+fn on_all_cores<Job: Send, Done: Send>(jobs: Vec<Job>, work: impl Fn(Job) -> Done + Sync) -> Vec<Done> {
+    let helpers = std::thread::available_parallelism().map_or(1, usize::from).min(jobs.len()).saturating_sub(1);
+    let (queue, done) = (Mutex::new(jobs.into_iter().enumerate()), Mutex::new(BTreeMap::new()));
+    let drain = || {
+        let next = || queue.lock().next();
+        while let Some((index, job)) = next() {
+            let result = work(job);
+            done.lock().insert(index, result);
+        }
+    };
+    std::thread::scope(|scope| {
+        (0..helpers).for_each(|_| drop(scope.spawn(drain)));
+        drain();
+    });
+    done.into_inner().into_values().collect()
 }

@@ -14,6 +14,8 @@ use rusqlite::{Connection, Result, ffi};
 use super::quote;
 use crate::read::{Kind, Table};
 
+const READ_AHEAD: usize = 128;
+
 pub fn register(connection: &Connection, name: &str, table: Arc<Table>) -> Result<()> {
     const MODULE: Module<Scan> = Module::eponymous_only_module();
     connection.create_module(name, &MODULE, Some(table))
@@ -42,6 +44,7 @@ struct Cursor<'a> {
     base: ffi::sqlite3_vtab_cursor,
     table: &'a Table,
     order: Vec<u32>,
+    is_sorted: bool,
     at: usize,
 }
 
@@ -79,14 +82,20 @@ unsafe impl<'a> VTab<'a> for Scan {
     }
 
     fn open(&'a mut self) -> Result<Cursor<'a>> {
-        Ok(Cursor { base: ffi::sqlite3_vtab_cursor::default(), table: &self.table, order: Vec::new(), at: 0 })
+        Ok(Cursor {
+            base: ffi::sqlite3_vtab_cursor::default(),
+            table: &self.table,
+            order: Vec::new(),
+            is_sorted: false,
+            at: 0,
+        })
     }
 }
 
 // SAFETY: `Cursor` is `repr(C)` and starts with its `sqlite3_vtab_cursor`.
 unsafe impl VTabCursor for Cursor<'_> {
     fn filter(&mut self, _: c_int, plan: Option<&str>, _: &Filters<'_>) -> Result<()> {
-        (self.order, self.at) = ((0..self.table.rows as u32).collect(), 0);
+        (self.order, self.is_sorted, self.at) = ((0..self.table.rows as u32).collect(), plan.is_some(), 0);
         for key in plan.unwrap_or_default().split(' ').rev().filter_map(|key| key.parse::<c_int>().ok()) {
             let (mut ranks, count) = self.table.columns[key.unsigned_abs() as usize - 1].ranks();
             if key < 0 {
@@ -99,6 +108,10 @@ unsafe impl VTabCursor for Cursor<'_> {
 
     fn next(&mut self) -> Result<()> {
         self.at += 1;
+        if self.is_sorted && self.at.is_multiple_of(READ_AHEAD) {
+            let rows = &self.order[self.at..self.order.len().min(self.at + READ_AHEAD)];
+            self.table.columns.iter().for_each(|column| column.warm(rows));
+        }
         Ok(())
     }
 

@@ -1,0 +1,44 @@
+use retinue_protocol::Scope;
+use serde_json::json;
+
+use crate::studio::Studio;
+
+async fn passes(studio: &Studio, source: &str, to: &str, translation: &'static str) -> bool {
+    studio.desk.put("a.txt", source);
+    studio.host.translates(move |_| Some(translation.into()));
+    studio.call("translate_file", json!({"path": "a.txt", "to": to, "style": translation})).await.is_ok()
+}
+
+#[tokio::test]
+async fn a_figure_may_change_its_notation() {
+    let studio = Studio::new(Scope::Change).await;
+    for (source, to, translation) in [
+        ("营收 3.2 亿元，增长 12.5%", "en", "Revenue of 320 million yuan, up 12.5%"),
+        ("It raised $1.5bn in Q3 2024", "zh", "2024年第三季度融资15亿美元"),
+        ("2024年3月5日，3 人获奖", "en", "On March 5, 2024, three people won"),
+        ("It costs 1,234.50 and weighs 5 kg", "de", "Es kostet 1.234,50 und wiegt 5 kg"),
+        ("12,000 people, 1.5 million visits", "fr", "12\u{202f}000 personnes, 1,5 million de visites"),
+        ("Am 31.01.2024 um 17:00 Uhr", "en", "On 31 January 2024 at 5 pm"),
+        ("20% off for 25 days, 5 kg", "zh", "二十五天内八折，５千克"),
+        ("Version 2.10.1 has 3 parts", "es", "La versión 2.10.1 tiene tres partes"),
+        ("用户超过 10 万", "en", "More than 100,000 users"),
+    ] {
+        assert!(passes(&studio, source, to, translation).await, "{source} → {translation}");
+    }
+}
+
+#[tokio::test]
+async fn a_figure_may_not_change_its_value_or_vanish() {
+    let studio = Studio::new(Scope::Change).await;
+    for (source, to, translation) in [
+        ("营收 3.2 亿元", "en", "Revenue of 3.2 billion yuan"),
+        ("It raised 1.5 million", "zh", "融资 1.5 美元"),
+        ("Up 12.5% in 2024", "zh", "2024 年增长 15.2%"),
+        ("Due in 30 days", "zh", "到期后支付"),
+        ("It has 3 parts", "de", "Es hat 4 Teile"),
+        ("It costs 1,234.50", "de", "Es kostet 123.450"),
+        ("Order 9007199254", "zh", "订单 9007199255"),
+    ] {
+        assert!(!passes(&studio, source, to, translation).await, "{source} → {translation}");
+    }
+}
