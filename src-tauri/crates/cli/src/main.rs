@@ -1,6 +1,8 @@
 //! The Retinue command line.
 
 mod ask;
+mod builtin;
+mod providers;
 mod rpc;
 mod session;
 mod terminal;
@@ -38,6 +40,12 @@ enum Command {
     Undo(tickets::One),
     /// Run one specialist's tool, with no model
     Tool(tool::Tool),
+    /// Install or remove the built-in model, which needs no account
+    #[command(subcommand)]
+    Builtin(builtin::Builtin),
+    /// Set up model providers and their keys, and choose models
+    #[command(subcommand)]
+    Providers(providers::Providers),
 }
 
 /// Where a new conversation works.
@@ -79,6 +87,8 @@ async fn run(command: Command) -> Result<ExitCode, Failure> {
         Command::Continue(ticket) => with_engine(async |client| ticket.run(client).await).await,
         Command::Stop(ticket) => with_engine(async |client| ticket.stop(client).await).await,
         Command::Undo(ticket) => with_engine(async |client| ticket.undo(client).await).await,
+        Command::Providers(providers) => with_engine(async |client| providers.run(client).await).await,
+        Command::Builtin(builtin) => with_engine(async |client| builtin.run(client).await).await,
         Command::Tool(tool) => with_engine(async |client| tool.run(client).await).await,
     }
 }

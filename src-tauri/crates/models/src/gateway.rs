@@ -103,7 +103,7 @@ impl Gateway {
     }
 
     /// Makes one tiny call. It offers a tool, since a model that takes none is of no use to any agent.
-    pub async fn test(&self, choice: &ModelChoice) -> Result<Call, Failure> {
+    pub async fn test(&self, choice: &ModelChoice) -> Result<(), Failure> {
         let tool = ToolSpec::new("wait", "Does nothing.", serde_json::json!({"type": "object", "properties": {}}));
         let request = Request {
             prefix: Arc::new(Prefix { system: "Answer in one word.".into(), tools: vec![tool] }),
@@ -114,7 +114,7 @@ impl Gateway {
         let call = self.choose(choice)?.call(request, Box::new(|_| {}));
         let late =
             |_| Failure::new(FailureCode::Stalled, "The model did not answer in three minutes. Try another one.");
-        tokio::time::timeout(TEST_TIMEOUT, call).await.map_err(late)
+        tokio::time::timeout(TEST_TIMEOUT, call).await.map_err(late)?.result.map(drop)
     }
 
     fn provider(&self, id: &str) -> Result<Provider, Failure> {
@@ -153,11 +153,6 @@ pub struct Model {
 impl Model {
     pub fn info(&self) -> &ModelInfo {
         &self.info
-    }
-
-    /// The same model, with what its server has revealed since: an overflow error often names the true window.
-    pub fn refreshed(&self) -> Self {
-        self.backend.info(&self.id).map_or_else(|_| self.clone(), |info| Self { info: Arc::new(info), ..self.clone() })
     }
 
     /// The estimated input, with no cache hit, plus the output cap that the request will carry.

@@ -1,6 +1,6 @@
 //! One provider's HTTP API: its address, key and connections.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
@@ -26,6 +26,8 @@ use crate::{
     throttle::Throttle,
     wire::Wire,
 };
+
+const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Setup {
     pub id: String,
@@ -84,20 +86,14 @@ impl Provider {
         if endpoint.dialect == Dialect::Anthropic {
             request = request.query(&[("limit", 1000)]);
         }
-        let listed = async {
-            let body = stream::whole(stream::open(request, endpoint.dialect).await?).await?;
-            let list: Value = serde_json::from_slice(&body).unwrap_or_default();
-            let models = list["data"].as_array().ok_or_else(|| Fault::new(Kind::Garbled, ""))?;
-            let names = models.iter().filter_map(|model| model["id"].as_str());
-            let mut names: Vec<_> = names.map(|name| name.trim_start_matches("models/").to_owned()).collect();
-            names.sort();
-            Ok(names)
+        let models = match endpoint.listing(request).await {
+            Ok(models) => models,
+            Err(fault) => return Err(endpoint.give_up(&fault, key.as_deref()).await),
         };
-        let listed = tokio::time::timeout(std::time::Duration::from_secs(30), listed).await;
-        match listed.unwrap_or_else(|_| Err(Fault::new(Kind::Stalled, ""))) {
-            Ok(names) => Ok(names),
-            Err(fault) => Err(endpoint.give_up(&fault, key.as_deref()).await),
-        }
+        let names = models.iter().filter_map(|model| model["id"].as_str());
+        let mut names: Vec<_> = names.map(|name| name.trim_start_matches("models/").to_owned()).collect();
+        names.sort();
+        Ok(names)
     }
 }
 
@@ -131,6 +127,24 @@ impl Endpoint {
 
     pub fn learn(&self, model: &str, learn: impl FnOnce(&mut ModelFacts)) {
         learn(self.learned.lock().entry(model.to_owned()).or_default());
+    }
+
+    async fn listing(&self, request: RequestBuilder) -> Result<Vec<Value>, Fault> {
+        let body = async { stream::whole(stream::open(request, self.dialect).await?).await };
+        let body = tokio::time::timeout(LISTING_TIMEOUT, body).await.map_err(|_| Fault::new(Kind::Stalled, ""))??;
+        let mut list: Value = serde_json::from_slice(&body).unwrap_or_default();
+        match list.get_mut("data").map(Value::take) {
+            Some(Value::Array(models)) => Ok(models),
+            _ => Err(Fault::new(Kind::Garbled, "it gave no list of models")),
+        }
+    }
+
+    /// The context length with which LM Studio has loaded a model.
+    pub async fn loaded_window(&self, model: &str, key: Option<&str>) -> Option<u64> {
+        let request = self.request(Method::GET, "../api/v0/models", key).await.ok()?;
+        let models = self.listing(request).await.ok()?;
+        let window = models.iter().find(|listed| listed["id"] == model)?["loaded_context_length"].as_u64();
+        window.filter(|tokens| *tokens > 0)
     }
 
     fn key_name(&self) -> String {
@@ -211,8 +225,8 @@ fn base_url(address: &str) -> Option<Url> {
     };
     let path = url.path().trim_end_matches('/');
     let endpoint = ["/chat/completions", "/responses", "/messages"].iter().find_map(|end| path.strip_suffix(end));
-    let bare = path.is_empty() && Service::at(&url).is_none_or(|service| service.dialect != Dialect::DeepSeek);
-    let path = if bare { "/v1" } else { endpoint.unwrap_or(path) }.to_owned();
+    let usual = Service::at(&url).map_or("v1", |service| service.base_url.splitn(4, '/').nth(3).unwrap_or_default());
+    let path = if path.is_empty() { usual } else { endpoint.unwrap_or(path) }.to_owned();
     url.set_path(&path);
     matches!(url.scheme(), "http" | "https").then_some(url)
 }

@@ -72,9 +72,11 @@ async fn keep_trying(
         precedence = precedence.or_else(|| throttle.precedence(request.priority));
         stream::alive_while(throttle.admit(request.priority), on_delta).await;
         let mut draft = Draft::default();
-        let outcome = stream::run(endpoint, http, &mut draft, on_delta, || precedence = None).await;
-        let outcome = outcome.and_then(|()| check_nothing_was_dropped(endpoint, request, &draft));
+        let mut outcome = stream::run(endpoint, http, &mut draft, on_delta, || precedence = None).await;
         bill.add(&draft, outcome.is_ok(), request);
+        if outcome.is_ok() && endpoint.dialect == Dialect::LmStudio {
+            outcome = check_window(endpoint, &info.name, request, key.as_deref()).await;
+        }
         let fault = match outcome {
             Ok(()) => return Ok(draft.into_reply(&origin)),
             Err(fault) => fault,
@@ -106,8 +108,8 @@ async fn keep_trying(
         let shared = fault.kind == Kind::Throttled || fault.retry_after.is_some();
         if shared {
             throttle.hold(wait, fault.retry_after.is_some());
+            on_delta(Delta::Alive);
         }
-        on_delta(Delta::Alive);
         stream::alive_while(tokio::time::sleep(wait), on_delta).await;
         if shared {
             throttle.give_way(request.priority).await;
@@ -131,30 +133,15 @@ fn wait_before_retry(fault: &Fault, failures: &[Kind], patience: Patience) -> Op
     (failed < tries).then(|| fault.retry_after.unwrap_or_else(guess)).filter(|wait| *wait <= LONGEST_WAIT)
 }
 
-/// LM Studio may cut an input down to its window without saying so. Its token count gives that away.
-fn check_nothing_was_dropped(endpoint: &Endpoint, request: &Request, draft: &Draft) -> Result<(), Fault> {
-    match draft.usage {
-        Some(Usage { input, .. })
-            if endpoint.dialect == Dialect::LmStudio && input >= 1_024 && input * 3 < text_tokens(request) =>
-        {
-            let mut fault =
-                Fault::new(Kind::Overflow, format!("LM Studio read only {input} tokens; raise its context length"));
-            fault.context_tokens = Some(input.next_power_of_two());
-            Err(fault)
-        }
-        _ => Ok(()),
+/// LM Studio may cut an input down to its window without saying so. It knows that window only once a call has loaded
+/// the model, so it is asked afterwards.
+async fn check_window(endpoint: &Endpoint, model: &str, request: &Request, key: Option<&str>) -> Result<(), Fault> {
+    let Some(window) = endpoint.loaded_window(model, key).await else { return Ok(()) };
+    endpoint.learn(model, |facts| facts.context_tokens = Some(window));
+    if request.estimated_tokens() > window {
+        return Err(Fault::new(Kind::Overflow, format!("LM Studio loaded it with a context length of {window}")));
     }
-}
-
-/// Pictures and old reasoning are left out, since servers count them in very different ways.
-fn text_tokens(request: &Request) -> u64 {
-    use retinue_protocol::message::Message;
-    let texts = request.messages.iter().map(|message| match &**message {
-        Message::User { text, .. } => text,
-        Message::Assistant(said) => &said.text,
-        Message::Tool(result) => &result.text,
-    });
-    crate::tokens::of_prefix(&request.prefix) + texts.map(|text| crate::tokens::of_text(text)).sum::<u64>()
+    Ok(())
 }
 
 /// The tries that the provider worked on.

@@ -91,6 +91,8 @@ commands! {
     "set_key" SetKey { name: String, key: Option<String>, this_run_only: Option<bool> } -> ();
     /// The models that a provider offers.
     "list_models" ListModels { provider: String } -> Vec<String>;
+    /// The model that `assistant`, a role, `reviewer` or `task` gets, with the environment taken into account.
+    "model_choice" ReadModelChoice { who: String } -> ModelChoice;
     /// Makes one tiny call, and fails as a real one would.
     "test_model" TestModel { choice: ModelChoice } -> ();
 }

@@ -1,1 +1,6 @@
 //! Tests of the cli crate.
+
+mod providers;
+
+mod commands;
+mod crashes;

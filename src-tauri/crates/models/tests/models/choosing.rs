@@ -154,9 +154,6 @@ async fn a_providers_models_are_listed_and_one_is_tested() {
     })
     .await;
     assert_eq!(bench.gateway.list_models("gemini").await.unwrap(), ["a", "b"]);
-    assert!(bench.gateway.test(&choice("gemini", "a")).await.unwrap().result.is_ok());
-    assert_eq!(
-        bench.gateway.test(&choice("gemini", "c")).await.unwrap().result.unwrap_err().code,
-        FailureCode::NoModel
-    );
+    bench.gateway.test(&choice("gemini", "a")).await.unwrap();
+    assert_eq!(bench.gateway.test(&choice("gemini", "c")).await.unwrap_err().code, FailureCode::NoModel);
 }

@@ -132,16 +132,21 @@ async fn text_streams_before_the_end_and_dropping_the_call_closes_the_connection
 async fn an_overflow_teaches_the_true_window() {
     let body = r#"{"error":{"type":"exceed_context_size_error","n_prompt_tokens":5000,"n_ctx":4096}}"#;
     let bench = Bench::new("llamacpp", move |_| Script::status(400, body)).await;
-    let model = bench.model();
     bench.ask().await;
-    let info = model.refreshed().info().clone();
+    let info = bench.model().info().clone();
     assert_eq!((info.context_tokens, info.max_output_tokens, info.small), (4_096, 1_024, true));
 }
 
 #[tokio::test]
 async fn an_input_that_lm_studio_cut_down_is_an_overflow() {
-    let bench = Bench::new("lmstudio", |_| Script::say("ok").usage(3_900, 1)).await;
-    bench.send(vec![Message::user("word ".repeat(3_900))]).await.result.unwrap();
-    let failure = bench.send(vec![Message::user("word ".repeat(15_000))]).await.result.unwrap_err();
+    let bench = Bench::new("lmstudio", |seen| match &*seen.path {
+        "/api/v0/models" => {
+            Script::status(200, json!({"data": [{"id": "some-model", "loaded_context_length": 4_096}]}))
+        }
+        _ => Script::say("ok"),
+    })
+    .await;
+    let failure = bench.send(vec![Message::user("word ".repeat(4_200))]).await.result.unwrap_err();
     assert_eq!((failure.code, bench.model().info().context_tokens), (FailureCode::ContextOverflow, 4_096));
+    bench.ask().await.result.unwrap();
 }
