@@ -1,5 +1,8 @@
 //! The built-in model's catalogue and downloads.
 
+pub mod examples;
+pub mod wire;
+
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
