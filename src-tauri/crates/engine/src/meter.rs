@@ -18,7 +18,7 @@ use retinue_protocol::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Account, Engine};
+use crate::{Account, Engine, small};
 
 const MOST_KEPT_CHARACTERS: usize = 20_000;
 
@@ -146,7 +146,13 @@ impl Meter {
             let (conversation, ticket) = (account.conversation.clone(), account.ticket.clone());
             engine.emit(Event::Delta { conversation, ticket, text: text.unwrap_or_default().to_owned(), fresh });
         };
-        self.call(model, request, Exchange::Transcript { position }, on_text).await
+        let exchange = Exchange::Transcript { position };
+        if !model.info().small {
+            return self.call(model, request, exchange, on_text).await;
+        }
+        let (mut reply, receipt) = self.call(model, small::simplify(&request), exchange, on_text).await?;
+        small::restore(&request, &mut reply.said);
+        Ok((reply, receipt))
     }
 
     /// One question on a fresh context.

@@ -1,21 +1,30 @@
-//! Short prompts and few tools, for models that lose their way in long ones.
+//! Short prompts with examples, and few tools, for models that lose their way in long ones.
+//!
+//! The transcript stays in its usual form, so any model can take over from a small one. Only what a small model is
+//! shown is simplified, and what it answers is put back into that form.
 
-use retinue_protocol::message::{Prefix, ToolSpec};
-use retinue_team::{Cast, Role};
+mod assistant;
+mod worker;
 
-pub(crate) fn assistant_prefix(cast: &Cast, tools: Vec<ToolSpec>) -> Prefix {
-    let roles: Vec<String> = cast.roles().iter().map(|role| format!("{}: {}", role.id, role.delivers.en)).collect();
-    let system = format!(
-        "You are {}, a personal assistant. Answer small talk and simple questions yourself, briefly, in the person's \
-         language. For anything to be made, found out or changed, call delegate with one task and its role.\n{}",
-        cast.assistant().name.en,
-        roles.join("\n")
-    );
-    Prefix { system, tools: tools.into_iter().filter(|tool| tool.name == "delegate").collect() }
+pub(crate) use assistant::prefix as assistant_prefix;
+use retinue_models::{Priority, Request};
+use retinue_protocol::message::Said;
+pub(crate) use worker::prefix as worker_prefix;
+
+pub(crate) fn simplify(request: &Request) -> Request {
+    let (prefix, messages) = match request.priority {
+        Priority::Assistant => assistant::simplify(&request.prefix, &request.messages),
+        Priority::SubAgent => worker::simplify(&request.prefix, &request.messages),
+    };
+    Request { prefix: prefix.into(), messages: messages.into_iter().map(Into::into).collect(), ..request.clone() }
 }
 
-pub(crate) fn worker_prefix(role: Option<&Role>, tools: Vec<ToolSpec>) -> Prefix {
-    let who = role.map_or("a careful worker", |role| &role.title.en);
-    let system = format!("You are {who}. Do the task with your tools, then call report with what you did.");
-    Prefix { system, tools }
+/// `request` is the one from before it was simplified.
+pub(crate) fn restore(request: &Request, said: &mut Said) {
+    for call in &mut said.calls {
+        match request.priority {
+            Priority::Assistant => assistant::restore(&request.prefix, &request.messages, call),
+            Priority::SubAgent => worker::restore(&request.messages, call),
+        }
+    }
 }

@@ -17,10 +17,10 @@ pub(super) fn prefix(
     tools: &[Arc<dyn AssistantTool>],
 ) -> Prefix {
     let cast = engine.roster.snapshot();
-    let tools = [super::delegate::spec(&cast)].into_iter().chain(tools.iter().map(|tool| tool.spec())).collect();
     if model.small {
-        return small::assistant_prefix(&cast, tools);
+        return small::assistant_prefix(&cast);
     }
+    let tools = [super::delegate::spec(&cast)].into_iter().chain(tools.iter().map(|tool| tool.spec())).collect();
     let mut system = format!("{}\n\n{RULES}\n", cast.assistant().persona.trim());
     for role in cast.roles() {
         let access = if role.read_only { " (read-only)" } else { "" };

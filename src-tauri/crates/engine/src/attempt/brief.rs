@@ -41,6 +41,17 @@ pub(super) fn brief(attempt: &Attempt, notes: &[String]) -> String {
     parts.join("\n\n")
 }
 
+/// For a small model, which takes every path and date that it sees for part of the task.
+pub(super) fn short(attempt: &Attempt) -> String {
+    let (ticket, request) = (&attempt.ticket, attempt.plan.request.trim());
+    let files = list(&[&ticket.grant().attachments[..], &ticket.reads].concat());
+    let mut parts = vec![format!("Task: {}", ticket.task)];
+    parts.extend((!ticket.task.contains(request)).then(|| format!("The person said: {request}")));
+    parts.extend(attempt.follows.iter().map(|earlier| handover(earlier)));
+    parts.extend((!files.is_empty()).then(|| format!("Files to use: {files}")));
+    parts.join("\n")
+}
+
 fn handover(earlier: &Ticket) -> String {
     let mut text = clip(earlier.report.as_deref().unwrap_or_default(), MOST_REPORT_CHARACTERS).into_owned();
     if !earlier.files.is_empty() {

@@ -32,14 +32,16 @@ struct SubAgent<'a> {
 /// Runs the sub-agent until it has nothing more to do, and says truthfully how that was.
 pub(super) async fn work(attempt: &Attempt, transcript: &mut Transcript, notes: &[String]) -> Result<Ending, Halt> {
     let (cast, ticket) = (attempt.engine.roster.snapshot(), &attempt.ticket);
+    let model = attempt.engine.model_for(&attempt.meter.account.who)?;
     let (role, tools, brief) = match audit::assignment(attempt) {
         Some((tools, brief)) => (Some(cast.reviewer()), tools, brief),
         None => {
             let role = ticket.role.as_deref().and_then(|id| cast.role(id));
-            (role, Toolbox::for_role(attempt, role.map(|role| &**role)).await, brief::brief(attempt, notes))
+            let brief = if model.info().small { brief::short(attempt) } else { brief::brief(attempt, notes) };
+            (role, Toolbox::for_role(attempt, role.map(|role| &**role)).await, brief)
         }
     };
-    let (role, model) = (role.map(|role| &**role), attempt.engine.model_for(&attempt.meter.account.who)?);
+    let role = role.map(|role| &**role);
     transcript.offer_prefix(match model.info().small {
         true => small::worker_prefix(role, tools.specs()),
         false => Prefix { system: brief::system(role), tools: tools.specs() },
