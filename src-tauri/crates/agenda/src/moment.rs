@@ -52,6 +52,14 @@ impl Moment {
         matches!(self, Self::Day(_))
     }
 
+    /// As the end of a span, where a date means the end of that day.
+    pub fn inclusive_end(self) -> Self {
+        match self {
+            Self::Day(date) => Self::Day(date.succ_opt().unwrap_or(date)),
+            time => time,
+        }
+    }
+
     /// The form that a `Timing` in `zone` stores.
     pub fn stored(self, zone: Tz) -> String {
         self.wall(zone).format(if self.is_day() { "%Y-%m-%d" } else { "%Y-%m-%dT%H:%M:%S" }).to_string()

@@ -127,6 +127,25 @@ impl Series {
             })
     }
 
+    pub fn zone(&self) -> Tz {
+        self.zone
+    }
+
+    /// No start is earlier than the first of these, or later than the second.
+    pub fn bounds(&self) -> (Millis, Option<Millis>) {
+        let listed = || self.listed.iter().copied();
+        let last = self.rule.as_ref().map_or(Some(self.first), |rule| rule.last(self.zone));
+        let at = |time| instant(time, self.zone);
+        (at(listed().fold(self.first, Ord::min)), last.map(|last| at(listed().fold(last, Ord::max))))
+    }
+
+    /// Whether it starts at this time, or on this day.
+    pub fn has(&self, moment: Moment) -> bool {
+        let time = moment.wall(self.zone);
+        let is_it = |start: Start| start.wall == time || (moment.is_day() && start.wall.date() == time.date());
+        self.after(moment.instant(self.zone) - 1).next().is_some_and(is_it)
+    }
+
     pub fn next(&self, after: Millis) -> Option<Millis> {
         self.after(after).next().map(|start| start.at)
     }

@@ -101,7 +101,7 @@ pub(crate) fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
 }
 
 /// The form that the Agent Skills format gives a skill's name, and that role ids share.
-pub(crate) fn is_slug(name: &str) -> bool {
+pub fn is_slug(name: &str) -> bool {
     let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
     name.len() <= 64 && name.split('-').all(is_word)
 }

@@ -11,6 +11,7 @@ mod roster;
 mod skill;
 
 pub use cast::Cast;
+pub use document::is_slug;
 pub use role::{ASSISTANT, Overlaps, REVIEWER, Role};
 pub use roster::Roster;
 pub use skill::{Skill, check_skill};

@@ -2,20 +2,20 @@
 
 use retinue_protocol::{Millis, memory::DiaryNote};
 
-use super::{Setting, memory::checked};
+use super::{Surroundings, memory::checked};
 use crate::{Assistant, Pending, Person, Reader, Result};
 
 const MOST_NOTES: i64 = 200;
 
 impl Assistant {
     /// The oldest notes make room. One that does not rest on the person's words is kept as second-hand.
-    pub fn write_diary(&self, text: String, rests_on_the_person: fn(&str, &Setting) -> bool) -> Pending<()> {
+    pub fn write_diary(&self, text: String, rests_on_the_person: fn(&str, &Surroundings) -> bool) -> Pending<()> {
         let id = self.conversation.clone();
         self.ledger.write(move |tx| {
             Box::pin(async move {
                 let (text, record, now) = (checked(&text)?, tx.owners_conversation(&id).await?, tx.now);
                 let line = record.turn.as_ref().and_then(|turn| turn.source);
-                let second_hand = line.is_none() || !rests_on_the_person(&text, &tx.setting(&record).await?);
+                let second_hand = line.is_none() || !rests_on_the_person(&text, &tx.surroundings(&record).await?);
                 sqlx::query(
                     "INSERT INTO diary (conversation, line, text, second_hand, at) SELECT ?1, ?2, ?3, ?4, ?5
                      WHERE NOT EXISTS (SELECT 1 FROM diary WHERE conversation = ?1 AND text = ?3)",
