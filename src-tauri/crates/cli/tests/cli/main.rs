@@ -4,3 +4,5 @@ mod providers;
 
 mod commands;
 mod crashes;
+mod mcp;
+mod research;

@@ -1,1 +1,4 @@
 //! Tests of the ledger crate.
+
+mod operations;
+mod storage;
