@@ -2,8 +2,10 @@
 //!
 //! Invariant: a job touches only the paths in its request, which the parent has already checked.
 
+mod article;
 pub mod package;
 mod read;
+mod segments;
 pub mod xml;
 
 use std::process::ExitCode;
@@ -20,7 +22,10 @@ pub fn main() -> ExitCode {
 /// Runs one job in this process.
 pub fn handle(job: &str, request: Value) -> Result<Value> {
     match job {
+        "article" => call(article::article, request),
         "read" => call(read::read, request),
+        "extract_segments" => call(segments::extract, request),
+        "rebuild_from_segments" => call(segments::rebuild, request),
         _ => bail!("There is no job called {job}."),
     }
 }

@@ -13,7 +13,9 @@ pub struct Settings {
     pub permissions: PermissionSettings,
     pub budget: BudgetSettings,
     pub models: ModelSettings,
-    pub web: WebSettings,
+    pub media: crate::media::MediaSettings,
+    pub web: crate::research::WebSettings,
+    pub mcp: crate::mcp::McpSettings,
     pub window: WindowSettings,
 }
 
@@ -68,13 +70,6 @@ impl Default for BudgetSettings {
     fn default() -> Self {
         Self { ticket_tokens: 2_000_000, ticket_usd: 2.0, daily_tokens: 20_000_000, daily_usd: 10.0 }
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default, deny_unknown_fields)]
-pub struct WebSettings {
-    /// Private hosts that `fetch` may reach, on any port.
-    pub allow_hosts: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
