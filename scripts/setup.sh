@@ -44,3 +44,8 @@ if [ "$level" = full ]; then
   [ -d .venv ] || python3 -m venv .venv
   .venv/bin/pip install --quiet --requirement tests/requirements.txt
 fi
+
+# The official MCP servers and conformance suite.
+if [ "$level" = full ]; then
+  [ tests/mcp/node_modules/.package-lock.json -nt tests/mcp/package-lock.json ] || npm ci --prefix tests/mcp
+fi
