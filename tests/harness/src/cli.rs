@@ -54,6 +54,14 @@ impl Cli {
         serde_json::from_str(&self.stdout(&["tickets", "--json"]).await).unwrap()
     }
 
+    /// Starts `serve`, and returns once others can attach.
+    pub async fn serve(&self) -> Child {
+        let mut child = self.command(&["serve"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        in_time("serve to start", lines.next_line()).await.unwrap().expect("serve has exited");
+        child
+    }
+
     pub fn rpc(&self, mode: &str) -> Rpc {
         let mut command = self.command(&["rpc", "--folder", ".", "--mode", mode]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();

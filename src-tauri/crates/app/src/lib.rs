@@ -1,12 +1,16 @@
 //! Retinue put together: the engine with every feature plugged in. Window, CLI and tests start here.
 
+mod attach;
 mod builtin;
 mod client;
 mod crafts;
 mod logging;
+mod mcp;
 mod options;
 mod personal;
 mod providers;
+mod shell;
+mod web;
 
 pub use client::{Client, connect};
 pub use options::options_from_environment;
@@ -15,10 +19,14 @@ pub use retinue_engine::{Isolation, Options, Subscription};
 
 /// In the order that their tools are offered to the assistant.
 const FEATURES: &[fn(&mut Extensions)] = &[
+    attach::install,
     providers::install,
     builtin::install,
     crafts::install,
+    shell::install,
     personal::install,
+    web::install,
+    mcp::install,
 ];
 
 pub fn install(extensions: &mut Extensions) {

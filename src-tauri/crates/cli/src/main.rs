@@ -2,8 +2,11 @@
 
 mod ask;
 mod builtin;
+mod citations;
+mod mcp;
 mod providers;
 mod rpc;
+mod serve;
 mod session;
 mod terminal;
 mod tickets;
@@ -30,6 +33,8 @@ enum Command {
     Resume(ask::Resume),
     /// Speak the protocol: commands on stdin and events on stdout, one JSON object a line
     Rpc(Place),
+    /// Run the engine by itself, for the window and other commands to attach to
+    Serve,
     /// List tasks
     Tickets(tickets::List),
     /// Retry or continue a task, or send it a follow-up
@@ -40,6 +45,11 @@ enum Command {
     Undo(tickets::One),
     /// Run one specialist's tool, with no model
     Tool(tool::Tool),
+    /// Check each citation in a task's report against what it read
+    Citations(citations::Citations),
+    /// Add and manage MCP servers
+    #[command(subcommand)]
+    Mcp(mcp::Mcp),
     /// Install or remove the built-in model, which needs no account
     #[command(subcommand)]
     Builtin(builtin::Builtin),
@@ -73,6 +83,9 @@ impl Place {
 /// Runs `work` with the engine, and lets go of the engine however that ends.
 async fn with_engine(work: impl AsyncFnOnce(&Client) -> Result<ExitCode, Failure>) -> Result<ExitCode, Failure> {
     let client = retinue_app::connect(retinue_app::options_from_environment()?)?;
+    if client.is_attached() && std::env::var_os("RETINUE_MODEL").is_some() {
+        terminal::note("Retinue is already running, so its own model is used, not RETINUE_MODEL.");
+    }
     let result = work(&client).await;
     client.close().await;
     result
@@ -83,12 +96,15 @@ async fn run(command: Command) -> Result<ExitCode, Failure> {
         Command::Ask(ask) => with_engine(async |client| ask.run(client).await).await,
         Command::Resume(resume) => with_engine(async |client| resume.run(client).await).await,
         Command::Rpc(place) => with_engine(async |client| rpc::run(client, place).await).await,
+        Command::Serve => with_engine(serve::run).await,
         Command::Tickets(list) => list.run().await,
         Command::Continue(ticket) => with_engine(async |client| ticket.run(client).await).await,
         Command::Stop(ticket) => with_engine(async |client| ticket.stop(client).await).await,
         Command::Undo(ticket) => with_engine(async |client| ticket.undo(client).await).await,
         Command::Providers(providers) => with_engine(async |client| providers.run(client).await).await,
         Command::Builtin(builtin) => with_engine(async |client| builtin.run(client).await).await,
+        Command::Citations(citations) => with_engine(async |client| citations.run(client).await).await,
+        Command::Mcp(mcp) => with_engine(async |client| mcp.run(client).await).await,
         Command::Tool(tool) => with_engine(async |client| tool.run(client).await).await,
     }
 }

@@ -22,7 +22,13 @@ type Ended = (Option<Value>, Result<Value, Failure>);
 
 pub async fn run(client: &Client, place: Place) -> Result<ExitCode, Failure> {
     let conversation = place.open(client).await?;
-    let scope = None;
+    // An engine that others use too is followed only as far as this conversation goes.
+    let scope = client.is_attached().then(|| conversation.clone());
+    let print = |event: &Event| {
+        if event.conversation().zip(scope.as_ref()).is_none_or(|(its, ours)| its == ours) {
+            print_event(event);
+        }
+    };
     let (mut events, mut lines) = (client.subscribe(), terminal::input_lines());
     let mut running = FuturesUnordered::new();
     let mut settling: Option<BoxFuture<Result<(), Failure>>> = None;
@@ -42,9 +48,9 @@ pub async fn run(client: &Client, place: Place) -> Result<ExitCode, Failure> {
                     client.run(LeaveUnattended { conversation: scope.clone() }).await?;
                 }
             },
-            Some(event) = events.recv() => print_event(&event),
+            Some(event) = events.recv() => print(&event),
             Some(ended) = running.next() => {
-                std::iter::from_fn(|| events.try_recv().ok()).for_each(|event| print_event(&event));
+                std::iter::from_fn(|| events.try_recv().ok()).for_each(|event| print(&event));
                 match ended {
                     (Some(id), Ok(value)) => terminal::print_raw(&json!({"type": "result", "id": id, "value": value}).to_string()),
                     (Some(id), Err(Failure { code, message })) => {
@@ -58,7 +64,7 @@ pub async fn run(client: &Client, place: Place) -> Result<ExitCode, Failure> {
             Some(settled) = OptionFuture::from(settling.as_mut()) => {
                 settled?;
                 settling = None;
-                std::iter::from_fn(|| events.try_recv().ok()).for_each(|event| print_event(&event));
+                std::iter::from_fn(|| events.try_recv().ok()).for_each(|event| print(&event));
                 print_event(&Event::Idle);
             }
         }

@@ -51,11 +51,20 @@ pub fn summary(card: &Card) -> String {
     format!("{} {:7} {}: {task}", card.ticket, card.status.as_str(), card.role.as_deref().unwrap_or("task"))
 }
 
+/// In an engine that others use too, their prompts are theirs to answer.
+async fn leave_unattended(client: &Client, conversation: Option<ConversationId>) -> Result<(), Failure> {
+    if conversation.is_none() && client.is_attached() {
+        Ok(())
+    } else {
+        client.run(LeaveUnattended { conversation }).await
+    }
+}
+
 impl<'a> Session<'a> {
     pub async fn start(client: &'a Client, conversation: Option<ConversationId>, json: bool) -> Result<Self, Failure> {
         let attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
         if !attended {
-            client.run(LeaveUnattended { conversation: conversation.clone() }).await?;
+            leave_unattended(client, conversation.clone()).await?;
         }
         let (prompts, cards) = Default::default();
         Ok(Self { client, conversation, events: client.subscribe(), json, attended, prompts, cards, failed: false })
@@ -98,9 +107,11 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// Ctrl-C means stop, so the next start must not take the work up again.
+    /// With an engine of its own, Ctrl-C means stop, so the next start must not take the work up again.
     async fn interrupt(self) -> Result<ExitCode, Failure> {
-        if let Some(conversation) = self.conversation.clone() {
+        if self.client.is_attached() {
+            terminal::note("The work goes on in the running Retinue. `retinue stop TASK` stops a task.");
+        } else if let Some(conversation) = self.conversation.clone() {
             self.client.run(StopReply { conversation: conversation.clone() }).await?;
             self.client.run(AbortAll { conversation: Some(conversation) }).await?;
             self.client.run(Settle { conversation: self.conversation }).await?;
@@ -165,7 +176,7 @@ impl<'a> Session<'a> {
     async fn answer(&mut self, line: Option<Option<Vec<u8>>>) -> Result<(), Failure> {
         let Some(line) = line else {
             self.attended = false;
-            return self.client.run(LeaveUnattended { conversation: self.conversation.clone() }).await;
+            return leave_unattended(self.client, self.conversation.clone()).await;
         };
         match self.prompts.front().zip(line.and_then(|line| terminal::choice(&line))) {
             Some((Prompt { prompt, .. }, choice)) => {

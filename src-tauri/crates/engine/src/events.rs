@@ -8,7 +8,7 @@ use tokio::sync::mpsc;
 pub type Subscription = mpsc::UnboundedReceiver<Arc<Event>>;
 
 #[derive(Default)]
-pub(crate) struct Events(Mutex<Vec<mpsc::UnboundedSender<Arc<Event>>>>);
+pub struct Events(Mutex<Vec<mpsc::UnboundedSender<Arc<Event>>>>);
 
 impl Events {
     pub fn subscribe(&self) -> Subscription {

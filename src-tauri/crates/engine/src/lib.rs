@@ -23,7 +23,7 @@ mod small;
 pub use attempt::{Attempt, Isolation};
 pub use coordinator::DEVELOPER;
 pub use engine::{Core, Engine, Options};
-pub use events::Subscription;
+pub use events::{Events, Subscription};
 pub use extensions::{AssistantTool, AttemptHook, Auditor, Briefing, Extensions, Runner, ToolSource, TurnCall};
 pub use markup::tagged;
 pub use meter::Meter;

@@ -150,6 +150,7 @@ impl Ticket {
         };
         self.leave(status, now);
         (self.pause, self.failure, self.review, self.woken_by_person) = (pause, failure, None, false);
+        self.mail.retain(|mail| mail.from != Sender::Continue);
         self.report = Some(report.text);
         for file in report.files {
             if !self.files.contains(&file) {

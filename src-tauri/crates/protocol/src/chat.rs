@@ -102,6 +102,8 @@ commands! {
     /// Continues the work that an earlier process left unfinished. Unless `one_off`, it also starts what runs
     /// for as long as the engine does, such as schedules and channels.
     "resume" Resume { one_off: Option<bool> } -> ();
+    /// Lets other processes of this user attach to the engine, and returns where.
+    "listen" Listen {} -> PathBuf;
     /// Returns once nothing, in that conversation or in any, can advance without the person.
     "settle" Settle { conversation: Option<ConversationId> } -> ();
 }

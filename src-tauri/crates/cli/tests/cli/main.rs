@@ -6,3 +6,4 @@ mod commands;
 mod crashes;
 mod mcp;
 mod research;
+mod serve;

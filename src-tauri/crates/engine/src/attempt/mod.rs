@@ -61,9 +61,11 @@ struct Noted {
     receipts: Vec<Receipt>,
     mail_read: usize,
     progress: Option<String>,
-    /// These two stay after a commit.
+    /// The rest stays after a commit.
     unanswered: Vec<ToolCall>,
     so_far: String,
+    /// Its last report waits only for the person's answer, so the next attempt starts there, with no model call.
+    resume_at_report: bool,
 }
 
 pub(crate) fn halt(error: ledger::Error) -> Halt {
@@ -170,10 +172,6 @@ impl Attempt {
         }
         let mut ending = seat::work(self, transcript, &notes).await?;
         if let Ending::Done(report) = &mut ending {
-            for hook in &engine.extensions.hooks {
-                let note = hook.before_done(&engine, &ticket, &self.cx).await.map_err(toolbox::halt)?;
-                report.text.extend(note.map(|note| format!("\n\n{note}")));
-            }
             audit::append_to(report, self).await?;
         }
         Ok(ending)
@@ -242,13 +240,14 @@ impl Attempt {
             // An audit runs once, and its researcher does not wait for the person.
             ending = Ending::Failed(None, report.clone());
         }
-        if transcript.in_progress() {
-            transcript.close(match &ending {
-                Ending::Waiting(Pause::Question | Pause::Unanswered, _) | Ending::Done(_) | Ending::Failed(None, _) => {
-                    "Reported."
+        if transcript.in_progress() && !self.noted.lock().resume_at_report {
+            transcript.close(&match &ending {
+                Ending::Done(_) | Ending::Waiting(Pause::Question | Pause::Unanswered, _) | Ending::Failed(None, _) => {
+                    "Reported.".to_owned()
                 }
-                Ending::Waiting(..) | Ending::Failed(..) => {
-                    "The task was paused before this call ended. Make it again if you need it."
+                Ending::Waiting(_, Report { text: why, .. })
+                | Ending::Failed(Some(Failure { message: why, .. }), _) => {
+                    format!("The task stopped before this call ended. Make it again if you need it. {why}")
                 }
             });
         }

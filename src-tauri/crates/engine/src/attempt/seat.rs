@@ -51,21 +51,29 @@ pub(super) async fn work(attempt: &Attempt, transcript: &mut Transcript, notes: 
     }
 
     let agent = SubAgent { attempt, model, tools, brief, streamed: Arc::default() };
-    let ending = match retinue_agent::run(&agent, transcript).await? {
-        Outcome::Ended(ending) => ending,
-        Outcome::Spoke { text, finish } => ending_of(text, finish, transcript),
+    let ending = loop {
+        let ending = match retinue_agent::run(&agent, transcript).await? {
+            Outcome::Ended(ending) => break ending,
+            Outcome::Spoke { text, finish } => ending_of(text, finish, transcript),
+        };
+        if agent.hands_over() {
+            agent.save(transcript).await?;
+        }
+        match agent.hand_over(ending, format!("{}.end", transcript.position())).await {
+            Ok(ending) => break ending,
+            Err(ToolError::Failed(why)) => transcript.push(Entry::Input { message: Message::user(why) }),
+            Err(error) => {
+                if let ToolError::Pause(_, why) = &error {
+                    transcript.push(Entry::Input { message: Message::user(why) });
+                }
+                return Err(toolbox::halt(error));
+            }
+        }
     };
     if !attempt.noted.lock().unanswered.is_empty()
         && let Ending::Done(report) | Ending::Failed(_, report) | Ending::Waiting(_, report) = ending
     {
         return Ok(Ending::Waiting(Pause::Unanswered, report));
-    }
-    if let Ending::Done(report) = &ending {
-        attempt.noted.lock().so_far.clone_from(&report.text);
-        // A merge or an audit may take long, and a crash meanwhile must not cost the reply.
-        if matches!(ticket.role.as_deref(), Some(DEVELOPER | audit::RESEARCHER)) {
-            attempt.save(transcript).await?;
-        }
     }
     Ok(ending)
 }
@@ -90,6 +98,35 @@ fn ending_of(text: String, finish: Finish, transcript: &Transcript) -> Ending {
 }
 
 impl SubAgent<'_> {
+    /// Whether a merge or an audit follows its report. Those may take long, and a crash must not cost the reply.
+    fn hands_over(&self) -> bool {
+        let ticket = &self.attempt.ticket;
+        matches!(ticket.role.as_deref(), Some(DEVELOPER | audit::RESEARCHER))
+    }
+
+    /// Runs what must succeed before the work counts as done. `Failed` is something that the agent can mend.
+    async fn hand_over(&self, ending: Ending, key: String) -> Result<Ending, ToolError> {
+        let Attempt { engine, ticket, cx, noted, .. } = self.attempt;
+        let held_up = !noted.lock().unanswered.is_empty();
+        let mut report = match ending {
+            Ending::Done(report) if !held_up => report,
+            other => return Ok(other),
+        };
+        noted.lock().so_far.clone_from(&report.text);
+        for (position, hook) in engine.extensions.hooks.iter().enumerate() {
+            let note = hook.before_done(engine, ticket, &cx.for_call(format!("{key}.{position}"))).await;
+            noted.lock().resume_at_report = matches!(note, Err(ToolError::Unanswered));
+            report.text.extend(note?.map(|note| format!("\n\n{note}")));
+        }
+        if self.hands_over() {
+            // What was in a private copy is now in the person's folder.
+            for file in &mut report.files {
+                *file = cx.files.existing(&file.to_string_lossy()).await?;
+            }
+        }
+        Ok(Ending::Done(report))
+    }
+
     async fn run_tool(&self, call: &ToolCall, key: String) -> Result<String, ToolError> {
         let Attempt { engine, ticket, cx, noted, .. } = self.attempt;
         let tool = self.tools.get(&call.name).ok_or_else(|| ToolError::Failed(self.tools.refusal(&call.name)))?;
@@ -157,8 +194,6 @@ impl Seat for SubAgent<'_> {
         }
         let mut texts: Vec<String> = unread.iter().map(brief::mail).collect();
         if unread.iter().any(|mail| mail.from == Sender::Continue) {
-            // Read first: if nobody answers this time either, the next Ask again brings mail of its own.
-            noted.lock().mail_read += unread.iter().take_while(|mail| mail.from == Sender::Continue).count();
             texts.extend(self.ask_again(transcript.position()).await?);
         } else if ticket.mail.len() == self.attempt.ticket.mail.len() {
             // The person woke it with words instead, and those now say what is wanted.
@@ -189,7 +224,8 @@ impl Seat for SubAgent<'_> {
     }
 
     fn effect(&self, call: &ToolCall) -> Effect {
-        self.tools.get(&call.name).map_or(Effect::Reads, |tool| tool.effect())
+        let of_report = if self.hands_over() { Effect::Journaled } else { Effect::Reads };
+        self.tools.get(&call.name).map_or(of_report, |tool| tool.effect())
     }
 
     fn goes_last(&self, call: &ToolCall) -> bool {
@@ -200,7 +236,11 @@ impl Seat for SubAgent<'_> {
         let result = match call.name == report::NAME {
             false => self.run_tool(call, key).await,
             true => match report::read(&self.attempt.cx, &call.arguments).await {
-                Ok(Reported::Ending(ending)) => return Ok(Act::End(ending)),
+                Ok(Reported::Ending(ending)) => match self.hand_over(ending, key).await {
+                    Ok(ending) => return Ok(Act::End(ending)),
+                    Err(mendable @ ToolError::Failed(_)) => Err(mendable),
+                    Err(error) => return Err(toolbox::halt(error)),
+                },
                 Ok(Reported::Progress(text)) => {
                     let mut noted = self.attempt.noted.lock();
                     (noted.progress, noted.so_far) = (Some(text.clone()), text);
