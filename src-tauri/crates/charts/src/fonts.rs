@@ -46,18 +46,27 @@ pub fn fonts() -> Arc<Database> {
 
 /// The family itself if it is installed, else one with the same widths, else one of its kind.
 pub fn installed(family: &str) -> Option<String> {
-    let twins = SAME_WIDTHS.iter().find(|group| group.iter().any(|name| name.eq_ignore_ascii_case(family)));
     let kind = match family {
         "monospace" => MONO,
         _ if is_serif(family) => SERIF,
         _ => SANS,
     };
-    first_in(&DATABASE, &[&[family][..], twins.copied().unwrap_or_default(), kind, SANS].concat())
+    first_in(&DATABASE, &[&[family][..], twins(family), kind, SANS].concat())
 }
 
 /// As [`installed`], for a family that must draw Chinese.
 pub fn installed_cjk(family: &str) -> Option<String> {
     first_in(&DATABASE, &[&[family][..], if is_serif(family) { CJK_SERIF } else { CJK_SANS }, CJK_SANS].concat())
+}
+
+/// Whether the family, or one with the same widths, is installed.
+pub fn can_measure(family: &str) -> bool {
+    first_in(&DATABASE, &[&[family][..], twins(family)].concat()).is_some()
+}
+
+fn twins(family: &str) -> &'static [&'static str] {
+    let group = SAME_WIDTHS.iter().find(|group| group.iter().any(|name| name.eq_ignore_ascii_case(family)));
+    group.copied().unwrap_or_default()
 }
 
 fn is_serif(family: &str) -> bool {

@@ -47,17 +47,20 @@ pub fn read(package: &mut Package, main: &str) -> Result<String> {
                 writeln!(text, "[shape {id}: {name}]{gap}{}", content.trim_end())?;
             }
         }
-        if let Some(source) = package.related_text(part, "notesSlide")? {
-            let tree = xml::parse(&source)?;
-            let notes = tree.root().all("sp").filter(|shape| placeholder_type(*shape) == Some("body"));
-            let notes: String = notes.map(paragraphs).collect();
-            if !notes.trim().is_empty() {
-                writeln!(text, "[notes] {}", notes.trim())?;
-            }
+        let notes = notes(package, part)?;
+        if !notes.is_empty() {
+            writeln!(text, "[notes] {notes}")?;
         }
         text.push('\n');
     }
     Ok(text)
+}
+
+pub fn notes(package: &mut Package, slide: &str) -> Result<String> {
+    let Some(source) = package.related_text(slide, "notesSlide")? else { return Ok(String::new()) };
+    let tree = xml::parse(&source)?;
+    let bodies = tree.root().all("sp").filter(|shape| placeholder_type(*shape) == Some("body"));
+    Ok(bodies.map(paragraphs).collect::<String>().trim().to_owned())
 }
 
 fn content(package: &mut Package, slide: &str, shape: Node) -> Result<String> {
