@@ -81,6 +81,7 @@ pub fn describe(who: &str, question: &Question) -> String {
         Caution::CannotUndo => "\nThis cannot be undone.",
         Caution::NoSandbox => "\nIt would run with no sandbox.",
         Caution::Secret => "\nThis file usually holds secrets.",
+        Caution::DiscardsEdits => "\nThese files were edited after the task, and undoing it discards those edits.",
         Caution::RunsByItself => "\nThis file runs by itself.",
     });
     format!("{who} asks to {action}{}", cautions.collect::<String>())

@@ -37,6 +37,8 @@ pub enum Caution {
     NoSandbox,
     Secret,
     RunsByItself,
+    /// Undo would throw away what was edited after the task.
+    DiscardsEdits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -25,7 +25,8 @@ const MAX_COMMAND_BYTES: usize = 100_000;
 const HEAD_BYTES: usize = 3_000;
 const TAIL_BYTES: usize = 9_000;
 
-const OFFLINE_SIGNS: &[&str] = &["EAI_AGAIN", "ENOTFOUND", "not resolve host", "name resolution", "is unreachable"];
+const OFFLINE_SIGNS: &[&str] =
+    &["EAI_AGAIN", "ENOTFOUND", "not resolve host", "name resolution", "is unreachable", "Connection refused"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Shell {
@@ -157,8 +158,9 @@ async fn result(
 ) -> Result<String, ToolError> {
     let output = String::from_utf8_lossy(&output).into_owned();
     let mut notes = Vec::new();
-    if !view.network && OFFLINE_SIGNS.iter().any(|sign| output.contains(sign)) && cx.ticket.is_some() {
-        notes.push("The sandbox has no network, unless the call sets `network`.".to_owned());
+    let has_failed = end != End::Exited(Some(0));
+    if has_failed && !view.network && OFFLINE_SIGNS.iter().any(|sign| output.contains(sign)) && cx.ticket.is_some() {
+        notes.push("The sandbox has no network, not even to this computer, unless the call sets `network`.".to_owned());
     }
     if output.contains("Read-only file system") {
         notes.push(match &view.writes {
@@ -184,7 +186,7 @@ async fn result(
     let mut lines = vec![shorten(cx, output).await];
     lines.extend(notes.into_iter().map(|note| format!("[{note}]")));
     let text = lines.join("\n").trim_start_matches('\n').to_owned();
-    if end == End::Exited(Some(0)) { Ok(text) } else { Err(ToolError::Failed(text)) }
+    if has_failed { Err(ToolError::Failed(text)) } else { Ok(text) }
 }
 
 async fn shorten(cx: &Context, output: String) -> String {

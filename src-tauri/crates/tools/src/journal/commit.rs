@@ -2,15 +2,16 @@
 
 use std::io;
 
+use futures::FutureExt;
 use retinue_ledger::journal::{NewChange, Progress};
 use retinue_protocol::{Failure, TicketId};
 
 use super::{
     Draft, Journal,
     step::{self, Op, Stand, State, Step},
-    store::Store,
+    store::{Saved, Store},
 };
-use crate::{ToolError, Workspace, blocking, bounds::explain, text::count};
+use crate::{ToolError, Workspace, blocking, bounds::explain, disk, text::count};
 
 /// A change that saves this much also applies the retention, which otherwise happens at start-up.
 const TRIM_AFTER_BYTES: u64 = 1 << 20;
@@ -43,17 +44,21 @@ impl Workspace {
         let journal = &self.attempt.journal;
         let _turn = journal.0.turn.lock().await;
         let worker = self.worker()?;
-        let (this, store) = (self.clone(), journal.store(worker.ticket()));
-        let (steps, saved_bytes) =
-            blocking(move || this.save(&draft, &store).map(|bytes| (draft.steps, bytes))).await?;
+        let (this, mut saved) = (self.clone(), Saved::new(journal.store(worker.ticket())));
+        let (steps, saved) = blocking(move || this.save(&draft, &mut saved).map(|()| (draft.steps, saved))).await?;
+        let saved_bytes = saved.bytes;
         let shown = steps.iter().any(|step| !step.own);
         let change = NewChange { key, steps: step::encode(&steps)?, result: result.clone(), saved_bytes, shown };
-        let id = worker.begin_change(change).await?;
+        let id = match worker.begin_change(change).await {
+            Ok(id) => id,
+            Err(error) => return Err(blocking(move || drop(saved)).map(|()| error.into()).await),
+        };
+        saved.keep();
         self.run(id, worker.ticket(), steps).await?;
         if saved_bytes >= TRIM_AFTER_BYTES
             && let Err(failure) = journal.trim().await
         {
-            tracing::warn!(%failure, "Old undo data could not be removed");
+            tracing::warn!(%failure, "old undo data could not be removed");
         }
         Ok(result)
     }
@@ -68,8 +73,7 @@ impl Workspace {
     }
 
     /// Checks that nothing changed while the prompt was open, and saves the old and the new content.
-    fn save(&self, draft: &Draft, store: &Store) -> Result<u64, ToolError> {
-        let mut saved = 0;
+    fn save(&self, draft: &Draft, saved: &mut Saved) -> Result<(), ToolError> {
         let mut touched = std::collections::HashSet::new();
         for step in &draft.steps {
             // A list of thousands takes a while to save, and Stop does not wait for it.
@@ -84,22 +88,16 @@ impl Workspace {
             }
             let Op::Put { before, after } = &step.op else { continue };
             if let State::File { hash, bytes, .. } = before
-                && !(step.own || step.lost || store.has(hash))
+                && !(step.own || step.lost)
             {
-                store.save_file(hash, &step.path).map_err(failed)?;
-                saved += bytes;
+                disk::open(&step.path).and_then(|(file, _)| saved.add(hash, *bytes, file)).map_err(failed)?;
             }
-            if let State::File { hash, bytes, .. } = after
-                && !store.has(hash)
-            {
-                store.save(hash, draft.contents[hash].as_slice()).map_err(failed)?;
-                saved += bytes;
+            if let State::File { hash, bytes, .. } = after {
+                saved.add(hash, *bytes, draft.contents[hash].as_slice()).map_err(failed)?;
             }
         }
-        if saved > 0 {
-            store.sync();
-        }
-        Ok(saved)
+        saved.sync();
+        Ok(())
     }
 
     /// Applies the steps that have not been, and records how far that got.
@@ -117,7 +115,10 @@ impl Workspace {
             Err(ToolError::Cancelled) => (Progress::Interrupted, None),
             Err(error) => (Progress::Failed, Some(error.to_string())),
         };
-        journal.finish(id, progress, &steps, error).await?;
+        // The files are as `outcome` says either way, and the next start settles a record that was left open.
+        if let Err(failure) = journal.finish(id, progress, &steps, error).await {
+            tracing::warn!(%failure, "the end of a change could not be recorded");
+        }
         outcome
     }
 

@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{self, Read, Seek},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use crate::disk;
@@ -18,29 +18,51 @@ impl Store {
         self.dir.join(hash).is_file()
     }
 
-    /// The error is `InvalidData` if the content does not have that hash.
-    pub fn save(&self, hash: &str, content: impl Read) -> io::Result<()> {
-        if self.has(hash) {
-            return Ok(());
-        }
-        disk::make_folders(&self.dir)?;
-        let checked = Checked { content, hasher: blake3::Hasher::new(), hash };
-        disk::replace(&self.dir.join(hash), checked, Some(0o600), None)
-    }
-
-    pub fn save_file(&self, hash: &str, path: &Path) -> io::Result<()> {
-        self.save(hash, disk::open(path)?.0)
-    }
-
-    pub fn sync(&self) {
-        self.dir.ancestors().take(3).for_each(disk::sync_folder);
-    }
-
     pub fn open(&self, hash: &str) -> io::Result<File> {
         let mut file = File::open(self.dir.join(hash))?;
         io::copy(&mut Checked { content: &file, hasher: blake3::Hasher::new(), hash }, &mut io::sink())?;
         file.rewind()?;
         Ok(file)
+    }
+}
+
+/// What one change has added to a store. Unless the change comes to be recorded, it is removed again.
+pub struct Saved {
+    store: Store,
+    added: Vec<PathBuf>,
+    pub bytes: u64,
+}
+
+impl Saved {
+    pub fn new(store: Store) -> Self {
+        Self { store, added: Vec::new(), bytes: 0 }
+    }
+
+    /// The error is `InvalidData` if the content does not have that hash.
+    pub fn add(&mut self, hash: &str, bytes: u64, content: impl Read) -> io::Result<()> {
+        if !self.store.has(hash) {
+            let path = self.store.dir.join(hash);
+            disk::make_folders(&self.store.dir)?;
+            disk::replace(&path, Checked { content, hasher: blake3::Hasher::new(), hash }, Some(0o600), None)?;
+            self.added.push(path);
+            self.bytes += bytes;
+        }
+        Ok(())
+    }
+
+    /// The store, the journal's folder and the home may all be new.
+    pub fn sync(&self) {
+        self.store.dir.ancestors().take(if self.added.is_empty() { 0 } else { 3 }).for_each(disk::sync_folder);
+    }
+
+    pub fn keep(mut self) {
+        self.added.clear();
+    }
+}
+
+impl Drop for Saved {
+    fn drop(&mut self) {
+        self.added.iter().for_each(|path| _ = disk::remove(path));
     }
 }
 

@@ -4,7 +4,7 @@
 //! is on disk, so an undo that a crash interrupted can simply be run again.
 
 use std::{
-    collections::HashMap,
+    collections::BTreeMap,
     io,
     path::{Path, PathBuf},
 };
@@ -45,7 +45,7 @@ impl Journal {
             .await;
             match ask(Question {
                 action: Action::Change { changes },
-                cautions: vec![Caution::CannotUndo],
+                cautions: vec![Caution::DiscardsEdits, Caution::CannotUndo],
                 lasting: false,
             })
             .await
@@ -70,7 +70,7 @@ impl Journal {
         let _turn = self.0.turn.lock().await;
         let (changes, store) = (self.to_undo(&ticket).await?, self.store(&ticket));
         let (reversed, discards) = blocking(move || {
-            let mut rehearsal = Rehearsal { store, disk: HashMap::new(), discards: Vec::new() };
+            let mut rehearsal = Rehearsal { store, disk: BTreeMap::new(), discards: Vec::new() };
             let reversed = changes.iter().rev().map(|(id, steps)| Ok((*id, rehearsal.reverse(steps)?)));
             Ok::<_, Failure>((reversed.collect::<Result<Vec<_>, Failure>>()?, rehearsal.discards))
         })
@@ -120,7 +120,7 @@ fn stuck(path: &Path, error: io::Error) -> Failure {
 struct Rehearsal {
     store: Store,
     /// What is at each path that the rehearsal has changed.
-    disk: HashMap<PathBuf, Held>,
+    disk: BTreeMap<PathBuf, Held>,
     /// One step for each later edit that would be lost.
     discards: Vec<Step>,
 }
@@ -156,7 +156,7 @@ impl Rehearsal {
         let stand = Stand::of_put(before, after, &now);
         // What the ticket made has given way to something of another kind, which is the person's.
         let replaced = *before == State::Absent && now.is_folder() != after.is_folder();
-        if stand == Stand::Before || replaced {
+        if stand == Stand::Before || replaced || *before == State::Absent && now.is_folder() && !self.is_empty(path) {
             return Ok(());
         }
         if before.version().is_some_and(|hash| !self.store.has(hash)) {
@@ -218,6 +218,12 @@ impl Rehearsal {
             }
         }
         Ok(())
+    }
+
+    fn is_empty(&self, folder: &Path) -> bool {
+        let mut changed = self.disk.range(folder.to_owned()..).take_while(|(path, _)| path.starts_with(folder));
+        changed.all(|(path, held)| path == folder || matches!(held, Held::State(State::Absent)))
+            && folder.read_dir().into_iter().flatten().flatten().all(|entry| self.disk.contains_key(&entry.path()))
     }
 
     fn held(&self, path: &Path) -> Held {

@@ -41,6 +41,10 @@ impl Person {
         self.will(Outcome::Answered(choice));
     }
 
+    pub fn forget_outcomes(&self) {
+        self.outcomes.lock().clear();
+    }
+
     /// Runs `action` while the next prompt is open.
     pub fn meanwhile(&self, action: impl FnOnce() + Send + 'static) {
         *self.meanwhile.lock() = Some(Box::new(action));
