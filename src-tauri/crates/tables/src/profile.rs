@@ -48,16 +48,17 @@ fn describe(column: &Column, rows: usize) -> Vec<Value> {
             [min, median, mean, max].map(Value::from)
         }
         Kind::Date => [text(tallies.first()), Value::Null, Value::Null, text(tallies.last())],
-        Kind::Text => [const { Value::Null }; 4],
+        Kind::Text | Kind::Truth => [const { Value::Null }; 4],
     };
     let distinct = tallies.len();
-    tallies.retain(|(_, row)| column.kind == Kind::Text && column.text(*row).is_some());
+    tallies.retain(|(_, row)| column.kind != Kind::Date && column.text(*row).is_some());
     tallies.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
     let shown = tallies.iter().take(if distinct <= 12 { 12 } else { 3 });
     let commonest: Vec<_> =
         shown.filter_map(|(count, row)| Some(format!("{} ({count})", excerpt(column.text(*row)?)))).collect();
     let kind = match (column.kind, &column.unit) {
         (Kind::Number, Some(unit)) => format!("number ({unit})"),
+        (Kind::Truth, _) => "true or false".into(),
         (kind, _) => format!("{kind:?}").to_lowercase(),
     };
     let counts = [column.name.clone().into(), kind.into(), (empty as i64).into(), (distinct as i64).into()];

@@ -73,7 +73,7 @@ async fn every_role_is_offered_all_the_tools_that_it_names_in_a_small_first_requ
 async fn segments_are_metered_but_are_not_turns_and_a_cut_off_reply_is_asked_for_again() {
     let has_cut = AtomicBool::new(false);
     let script = move |seen: &Seen| match in_french(seen) {
-        Some(reply) if !has_cut.swap(true, Ordering::Relaxed) => reply.cut_off(),
+        Some(reply) if !has_cut.swap(true, Ordering::Relaxed) => reply.finish("length"),
         Some(reply) => reply,
         None => specialist(seen, "translator", "translate_file", json!({"path": "a.md", "to": "French"})),
     };

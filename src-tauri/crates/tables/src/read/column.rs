@@ -70,6 +70,8 @@ pub struct Habits {
 pub enum Kind {
     Number,
     Date,
+    /// `true` and `false`, as text.
+    Truth,
     Text,
 }
 
@@ -97,7 +99,13 @@ impl Column {
         if cells.are_mostly(|cell| number::parse(cell).is_some()) {
             return Self::of_numbers(name, cells, habits);
         }
-        let text = Self::of_text(name, cells);
+        let mut text = Self::of_text(name, cells);
+        if text.has_text()
+            && text.texts.iter().all(|text| text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false"))
+        {
+            text.texts.iter_mut().for_each(|text| text.make_ascii_lowercase());
+            return Ok(Self { kind: Kind::Truth, ..text });
+        }
         if cells.are_mostly(|cell| date::parse(cell).is_some()) { text.into_dates(habits.date_order) } else { Ok(text) }
     }
 
@@ -120,13 +128,14 @@ impl Column {
     fn of_numbers(name: &str, cells: &Cells, habits: Habits) -> Result<Self> {
         let mut numbers = Vec::with_capacity(cells.ends.len());
         let (mut unit, mut shown, mut doubts, mut strays) = (None::<String>, [false; 2], Vec::new(), 0);
-        let mut has_bare = false;
+        let (mut has_bare, mut largest_without_unit) = (false, 0.0f64);
         for (index, cell) in cells.iter().enumerate() {
             let Some((reading, own_unit)) = number::parse(cell) else {
                 strays += usize::from(!number::is_missing(cell));
                 numbers.push(f64::NAN);
                 continue;
             };
+            let has_unit = own_unit.is_some();
             if let Some(own) = own_unit {
                 let first = unit.get_or_insert_with(|| own.clone());
                 if *first != own {
@@ -144,6 +153,13 @@ impl Column {
                 return Ok(Self::of_text(name, cells));
             };
             numbers.push(number);
+            if !has_unit {
+                largest_without_unit = largest_without_unit.max(number.abs());
+            }
+        }
+        if unit.as_deref() == Some("%") && largest_without_unit > 1.0 {
+            let remark = format!("\"{name}\" mixes percentages and plain numbers, so it is text.");
+            return Ok(Self { remark: Some(remark), ..Self::of_text(name, cells) });
         }
         if let Some(&(index, mark)) = doubts.first() {
             let shown =
@@ -287,6 +303,7 @@ fn usual_decimal(mark: Mark, has_bare: bool, habits: Habits) -> Option<Mark> {
 fn counted_dates(name: &str, numbers: &[f64]) -> Option<Vec<String>> {
     let name = name.to_lowercase();
     let is_named_so = name.ends_with("日期")
+        || ["day", "when", "时间"].contains(&name.as_str())
         || (name.split([' ', '_']).any(|word| word == "date" || word == "datum") && !name.contains("to"));
     is_named_so.then(|| {
         numbers

@@ -137,7 +137,13 @@ fn locate(rows: &[Row], body: &Body) -> Option<usize> {
     let is_plain = |index: &usize| rows[*index].is_all_text() && !rows[*index].has_repeats();
     let partly_named =
         || data.checked_sub(1).filter(|above| rows[*above].filled().count() > 1 && !rows[*above].is_remark());
-    let found = candidates.clone().find(is_plain).or_else(|| candidates.next_back());
+    // One cell of text among numbers is a dirty row. Text over several columns of them is a header.
+    let typed = || body.0.iter().filter(|(_, kind)| *kind != Kind::Text);
+    let names_typed = |row: &Row| {
+        typed().count() > 1 && typed().all(|(column, _)| row.kind(*column) == Kind::Text) && !are_units(row, body)
+    };
+    let nearest = candidates.clone().rfind(|index| is_plain(index) && names_typed(&rows[*index]));
+    let found = nearest.or_else(|| candidates.clone().find(is_plain)).or_else(|| candidates.next_back());
     found.or_else(|| rows[data].counts_along().then_some(data)).or_else(partly_named)
 }
 
@@ -193,12 +199,13 @@ impl Header {
     }
 }
 
-/// A row such as `, kg, (EUR)` under the header.
+/// A row such as `, kg, (EUR)` or a rule of dashes, under the header.
 fn are_units(row: &Row, body: &Body) -> bool {
     let is_unit =
         |cell: &str| number::is_unit(cell) || (cell.starts_with(['(', '[', '（']) && cell.ends_with([')', ']', '）']));
     let over_numbers = body.0.iter().any(|(column, kind)| *kind == Kind::Number && is_unit(row.cell(*column)));
-    over_numbers && row.is_all_text()
+    (over_numbers && row.is_all_text())
+        || (body.0.len() > 1 && row.filled().all(|cell| cell.chars().all(|letter| "-–—".contains(letter))))
 }
 
 /// The upper row of a header that is ambiguous without it, with each group's name spread over its columns.

@@ -274,6 +274,12 @@ impl Outline {
                 ));
             }
         }
+        let closing_statistic = walk.suspects.last().filter(|last| {
+            last.index + 1 == table.rows && totals::is_statistic(&last.label) && !dropped.contains(&last.index)
+        });
+        table.remarks.extend(
+            closing_statistic.map(|last| format!("The last row is labelled '{}', and was kept as data.", last.label)),
+        );
         table.remarks.extend(doubt);
         Ok(dropped)
     }

@@ -29,6 +29,7 @@ const WORDS: &[&str] = &[
     "總計",
     "小計",
 ];
+/// These are also ratings, so such a row is left out only where it follows a total.
 const STATISTICS: &[&str] = &["average", "mean", "平均", "平均值"];
 const REMARKS: &[&str] = &[
     "source",
@@ -71,22 +72,31 @@ fn has_total_word(cell: &str) -> bool {
         matches!(first, b't' | b's' | b'g' | b'o' | b'a' | b'm' | 0xe5..=0xe7) || matches!(last, b'l' | b':' | 0x80..);
     is_possible && {
         let bytes = cell.trim_end_matches([':', '：']).as_bytes();
-        WORDS.iter().chain(STATISTICS).map(|word| word.as_bytes()).any(|word| {
-            let Some(rest) = bytes.len().checked_sub(word.len()) else { return false };
-            let stands_alone = |next: Option<&u8>| next.is_none_or(|byte| !byte.is_ascii_alphanumeric());
-            (bytes[0].eq_ignore_ascii_case(&word[0])
-                && bytes[..word.len()].eq_ignore_ascii_case(word)
-                && stands_alone(bytes.get(word.len())))
-                || (bytes[rest].eq_ignore_ascii_case(&word[0])
-                    && bytes[rest..].eq_ignore_ascii_case(word)
-                    && stands_alone(bytes[..rest].last()))
-        })
+        is_statistic(cell)
+            || WORDS.iter().map(|word| word.as_bytes()).any(|word| {
+                let Some(rest) = bytes.len().checked_sub(word.len()) else { return false };
+                let stands_alone = |next: Option<&u8>| next.is_none_or(|byte| !byte.is_ascii_alphanumeric());
+                (bytes[0].eq_ignore_ascii_case(&word[0])
+                    && bytes[..word.len()].eq_ignore_ascii_case(word)
+                    && stands_alone(bytes.get(word.len())))
+                    || (bytes[rest].eq_ignore_ascii_case(&word[0])
+                        && bytes[rest..].eq_ignore_ascii_case(word)
+                        && stands_alone(bytes[..rest].last()))
+            })
     }
 }
 
 /// Whether the label is a word for totals and nothing else.
 pub fn is_plain(label: &str) -> bool {
-    WORDS.iter().chain(STATISTICS).any(|word| word.eq_ignore_ascii_case(label.trim_end_matches([':', '：'])))
+    is_among(WORDS, label)
+}
+
+pub fn is_statistic(label: &str) -> bool {
+    is_among(STATISTICS, label)
+}
+
+fn is_among(words: &[&str], label: &str) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(label.trim_end_matches([':', '：'])))
 }
 
 pub fn is_remark(cell: &str) -> bool {
@@ -119,19 +129,15 @@ impl Sums {
         self.rows = self.rows.saturating_add_signed(sign as isize * other.rows as isize);
     }
 
-    /// Under a plain label one matching column is proof. Otherwise at least half must match, over several rows.
+    /// Under a plain label one matching column is proof. Otherwise at least half must match.
     fn are_given_by(&self, row: &Self, label: &str) -> bool {
-        let is_mean = STATISTICS.iter().any(|word| label.to_lowercase().starts_with(word));
-        let (divisor, tolerance) =
-            if is_mean { (self.rows as f64, 0.01) } else { (1.0, if is_plain(label) { 1e-3 } else { 1e-6 }) };
+        let tolerance = if is_plain(label) { 1e-3 } else { 1e-6 };
         let given: Vec<_> = row.columns.iter().zip(&self.columns).filter(|(given, _)| given[0] != 0.0).collect();
-        let matches = given
-            .iter()
-            .filter(|(given, sum)| {
-                (0..2).any(|mark| (given[mark] - sum[mark] / divisor).abs() <= tolerance * given[mark].abs())
-            })
-            .count();
-        matches > 0 && (is_plain(label) || (matches * 2 >= given.len() && (self.rows > 1 || !label.is_empty())))
+        let is_equal = |given: f64, sum: f64| (given - sum).abs() <= tolerance * given.abs();
+        let matches = given.iter().filter(|(given, sum)| (0..2).any(|mark| is_equal(given[mark], sum[mark]))).count();
+        // "North total" may sum a single row. "Total War" may just cost the same as the game above it.
+        let is_telling = self.rows > 1 || WORDS.iter().any(|word| label.to_lowercase().ends_with(word));
+        matches > 0 && (is_plain(label) || (matches * 2 >= given.len() && is_telling))
     }
 }
 
@@ -154,8 +160,12 @@ pub fn confirm(grid: &Grid, suspects: &[Suspect], is_data: impl Fn(usize) -> boo
             sums.add(start, -1.0);
             sums
         };
-        let is_total = all.are_given_by(&row, &suspect.label)
-            || starts.iter().rev().take(16).any(|start| since(start).are_given_by(&row, &suspect.label));
+        let is_total = if is_statistic(&suspect.label) {
+            confirmed.last() == Some(&true) && suspects[confirmed.len() - 1].index + 1 == suspect.index
+        } else {
+            let mut spans = std::iter::once(all.clone()).chain(starts.iter().rev().take(16).map(since));
+            spans.any(|sums| sums.are_given_by(&row, &suspect.label))
+        };
         if is_total {
             starts.push(all.clone());
         } else {
@@ -167,7 +177,7 @@ pub fn confirm(grid: &Grid, suspects: &[Suspect], is_data: impl Fn(usize) -> boo
     // A total may also stand first.
     if let Some(first) = doubted.first() {
         all.add(first, -1.0);
-        confirmed[0] = all.rows > 1 && all.are_given_by(first, &suspects[0].label);
+        confirmed[0] = all.rows > 1 && !is_statistic(&suspects[0].label) && all.are_given_by(first, &suspects[0].label);
     }
     Ok(confirmed)
 }

@@ -10,6 +10,11 @@ use crate::statistics::{correlation, quantile, variance};
 const PURE: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
 pub fn register(connection: &Connection) -> Result<()> {
+    // Lets a column of true and false equal TRUE, 1 and 'True' alike.
+    let truth = |text: &str| {
+        ["0", "false", "1", "true"].iter().position(|word| word.eq_ignore_ascii_case(text)).map(|place| place / 2)
+    };
+    connection.create_collation("truth", move |one, other| truth(one).cmp(&truth(other)))?;
     type Unary = fn(f64) -> f64;
     let unary: [(&str, Unary); 8] = [
         ("floor", f64::floor),

@@ -187,7 +187,7 @@ fn explain(error: &anyhow::Error, catalogue: &[String]) -> anyhow::Error {
             catalogue.join(" ")
         )
     } else if message.starts_with("no such") {
-        anyhow!("{message}. {}", catalogue.join(" "))
+        anyhow!("{message}. {} If those are from the wrong row, pass header_row.", catalogue.join(" "))
     } else {
         anyhow!(message)
     }

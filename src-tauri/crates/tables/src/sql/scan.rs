@@ -12,7 +12,7 @@ use rusqlite::vtab::{Context, Filters, IndexInfo, Module, VTab, VTabConnection, 
 use rusqlite::{Connection, Result, ffi};
 
 use super::quote;
-use crate::read::{Kind, Table};
+use crate::read::{Column, Kind, Table};
 
 const READ_AHEAD: usize = 128;
 
@@ -23,8 +23,10 @@ pub fn register(connection: &Connection, name: &str, table: Arc<Table>) -> Resul
 
 /// The columns as CREATE TABLE lists them. Their types make `year = '2024'` and `code = 7` compare as meant.
 pub fn declaration(table: &Table) -> String {
-    let declare = |column: &crate::read::Column| {
-        format!("{} {}", quote(&column.name), if column.kind == Kind::Number { "NUMERIC" } else { "TEXT" })
+    let declare = |column: &Column| match column.kind {
+        Kind::Number => format!("{} NUMERIC", quote(&column.name)),
+        Kind::Truth => format!("{} TEXT COLLATE truth", quote(&column.name)),
+        Kind::Date | Kind::Text => format!("{} TEXT", quote(&column.name)),
     };
     if table.columns.is_empty() {
         "unread".into()

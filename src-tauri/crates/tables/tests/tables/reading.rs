@@ -52,6 +52,8 @@ fn a_file_as_people_save_it_reads_as_the_clean_one() {
         format!("Sales report,,,\nExported:,2025-01-01,,\n,,,\n{CLEAN},,,\nSource: the till,,,\n"),
         format!("Who,,What,\n{header}\n,,,(EUR)\n{body}"),
         format!("# made by a script\n{CLEAN}{header}\n"),
+        format!("{header}\n,,-,-\n{body}"),
+        format!("Key,Place,When,Money\n{CLEAN}"),
         format!("```csv\n{CLEAN}```\n"),
         format!("{CLEAN}合计,,,1214.75\n"),
         format!("{CLEAN},,,1214.75\n"),
@@ -91,6 +93,7 @@ fn codes_that_look_like_numbers_stay_as_written() {
         ["+8613800138000", "+4915112345678"],
         ["12E3", "4G"],
         ["$5", "€5"],
+        ["5%", "7"],
         ["1.2.10", "NA"],
     ] {
         assert_reads(&cells, &cells);
@@ -145,6 +148,11 @@ fn text_among_numbers_is_never_counted_as_zero() {
 fn a_company_named_total_is_data_and_a_total_can_be_asked_for() {
     let companies = Sample::new("company,sales\nShell,380\nTotal,210\nTotalEnergies,263\nBP,240\n");
     assert_eq!(rows(&companies.answer("SELECT sum(sales) FROM data")), [["1093"]]);
+    for lookalikes in
+        ["Doom,2004,60\nTotal War,2004,60\nMean Girls,2004,60\n", "Poor,2024,10\nAverage,2024,10\nGood,2024,10\n"]
+    {
+        assert_eq!(Sample::new(format!("name,year,n\n{lookalikes}")).answer(ALL), format!("name,year,n\n{lookalikes}"));
+    }
     let balance = Sample::new("item,amount\nCash,30\nStock,70\nTotal assets,100\nLoans,40\n");
     assert_eq!(balance.answer("SELECT sum(amount) s FROM data"), "s\n140\n");
     assert_eq!(balance.answer("SELECT amount FROM data WHERE item = 'Total assets'"), "amount\n100\n");
@@ -233,5 +241,25 @@ fn a_profile_says_what_each_column_holds_and_what_was_left_out() {
         "007 (1)",
     ] {
         assert!(profile.contains(fact), "{fact}: {profile}");
+    }
+}
+
+#[test]
+fn true_and_false_match_however_the_file_and_the_query_spell_them() {
+    let sample = column(&["TRUE", "true", "False"]);
+    for test in ["= TRUE", "= 1", "= 'True'", "!= 'false'"] {
+        assert_eq!(sample.answer(&format!("SELECT count(*) n FROM data WHERE value {test}")), "n\n2\n", "{test}");
+    }
+}
+
+#[test]
+fn even_a_tiny_gbk_file_is_read_as_chinese() {
+    for text in [
+        "姓名,分数\n张三,90\n",
+        "city,n\n北京,1\n上海,2\n",
+        "日期,金额\n2024-01-05,3\n",
+        "地区,销售额\n华东,1\n华南,2\n",
+    ] {
+        assert_eq!(Sample::new(encoding_rs::GBK.encode(text).0).answer(ALL), text);
     }
 }
