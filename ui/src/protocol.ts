@@ -114,7 +114,7 @@ export type CardDetail = { card: Card, steps: Array<Step>, follow_ups: Array<str
 /**
  * Something about an action that the dialog must point out.
  */
-export type Caution = "cannot_undo" | "no_sandbox" | "secret" | "runs_by_itself";
+export type Caution = "cannot_undo" | "no_sandbox" | "secret" | "runs_by_itself" | "discards_edits";
 
 export type ChangeKind = "create" | "edit" | "move" | "delete";
 

@@ -6,7 +6,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.WINDOW_PATIENCE_MS ?? 60_000);
 
 /** Waits until `check` gives something true, and returns it. `what` names it when time runs out. */
 export async function until(what, check) {
@@ -31,7 +31,7 @@ async function freePort() {
 function privateBus(scratch) {
   const path = join(scratch, 'bus.conf');
   const rules = '<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>';
-  const listen = `<listen>unix:tmpdir=${scratch}</listen>`;
+  const listen = `<listen>unix:path=${join(scratch, 'bus')}</listen>`;
   writeFileSync(
     path,
     `<busconfig><type>session</type>${listen}<policy context="default">${rules}</policy></busconfig>`,

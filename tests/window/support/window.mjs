@@ -1,5 +1,5 @@
 // The real window, with a home of its own, as a person would use it.
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -19,7 +19,7 @@ export const KEY = {
 };
 
 const ELEMENT = 'element-6066-11e4-a52e-4f735466cecf';
-const binary = resolve(
+export const DESKTOP = resolve(
   process.env.RETINUE_DESKTOP ?? `${process.env.CARGO_TARGET_DIR ?? 'target'}/debug/retinue-desktop`,
 );
 
@@ -27,27 +27,40 @@ const binary = resolve(
  * Opens the window. Close it with `after(() => window.close())`.
  * - `script`: the model's replies (see model.mjs). With `firstRun` the window is not told of that model.
  * - `config`: the text of config.toml. `files`: what is in `window.folder`, by name. `env`: more variables.
+ * - `programs`: scripts to put first on the PATH, by name.
  */
 export async function openWindow({
   script = () => 'Hello.',
   firstRun = false,
   config = '',
   files = {},
+  programs = {},
+  binary = DESKTOP,
   env = {},
 } = {}) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'retinue-window-')));
-  const [home, folder] = [join(scratch, 'retinue'), join(scratch, 'Projects')];
-  for (const directory of [home, folder]) mkdirSync(directory);
+  const [home, folder, bin] = ['retinue', 'Projects', 'bin'].map((name) => join(scratch, name));
+  for (const directory of [home, folder, bin]) mkdirSync(directory);
   writeFileSync(join(home, 'config.toml'), config);
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
   }
+  for (const [name, text] of Object.entries(programs)) writeFileSync(join(bin, name), text, { mode: 0o755 });
   const model = await scriptedModel(script);
   const { PATH, DISPLAY, XAUTHORITY, RETINUE_UI } = process.env;
-  const window = new Window({ scratch, home, folder, model });
+  const window = new Window({ binary, scratch, home, folder, model });
   window.env = {
-    ...{ PATH, DISPLAY, XAUTHORITY, RETINUE_UI, LANG: 'C.UTF-8', NO_AT_BRIDGE: '1', HOME: scratch, RETINUE_HOME: home },
+    ...{
+      PATH: `${bin}:${PATH}`,
+      DISPLAY,
+      XAUTHORITY,
+      RETINUE_UI,
+      LANG: 'C.UTF-8',
+      NO_AT_BRIDGE: '1',
+      HOME: scratch,
+      RETINUE_HOME: home,
+    },
     ...(firstRun ? {} : { RETINUE_BASE_URL: model.url, RETINUE_MODEL: 'scripted', RETINUE_API_KEY: 'test' }),
     ...env,
   };
@@ -73,7 +86,7 @@ class Window {
   }
 
   async start() {
-    this.driver = await startDriver(binary, this.scratch, this.env);
+    this.driver = await startDriver(this.binary, this.scratch, this.env);
     await this.find('main');
   }
 
@@ -87,6 +100,12 @@ class Window {
     await this.driver?.kill();
     this.model.close();
     rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** A file under the scratch home directory, or nothing while it does not exist. */
+  read(name) {
+    const path = join(this.scratch, name);
+    return existsSync(path) ? readFileSync(path, 'utf8') : '';
   }
 
   /** Runs a function in the page, and gives what it returns or resolves to. */

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { Lazy } from '../kit';
   import type { Card } from '../protocol';
+  import { cardExtras } from '../registry';
   import { chat } from '../state/chat.svelte';
   import Attention from './Attention.svelte';
   import CardHead from './CardHead.svelte';
@@ -14,6 +15,9 @@
 <article id="at-{ticket}" data-role={card.role} data-status={card.status}>
   <CardHead {card} {expanded} onclick={() => chat.expanded.delete(ticket) || chat.expanded.add(ticket)} />
   {#if card.status === 'waiting' || card.status === 'failed'}<div><Attention {card} /></div>{/if}
+  {#each cardExtras.filter(({ place, when }) => place === 'notice' && when(card)) as extra (extra)}
+    <div><Lazy load={extra.load} props={{ card }} /></div>
+  {/each}
   {#if expanded}<div><Lazy load={loadBody} props={{ card }} /></div>{/if}
 </article>
 

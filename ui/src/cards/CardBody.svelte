@@ -14,9 +14,8 @@
   import { t } from './strings';
 
   let { card }: { card: Card } = $props();
-  const SHOWN_IN_HEAD = 60;
 
-  const { ticket, status, report, task } = $derived(card);
+  const { ticket, status, report } = $derived(card);
   /** Changes when there may be a new step or change to read, and not with every event. */
   const progress = $derived(`${status} ${card.spend.calls} ${JSON.stringify(card.step)}`);
   const detail = new Query(() => (void progress, call('card', { ticket })));
@@ -27,12 +26,6 @@
 </script>
 
 <div class="stack">
-  {#if task.length > SHOWN_IN_HEAD}
-    <section>
-      <p class="eyebrow">{t.task}</p>
-      <p class="words">{task}</p>
-    </section>
-  {/if}
   {#if card.after.length}
     <div class="row wrap">
       <span class="eyebrow">{t.follows}</span>

@@ -2,7 +2,7 @@
 <script lang="ts">
   import Check from '@lucide/svelte/icons/check';
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
-  import Square from '@lucide/svelte/icons/square';
+  import CircleStop from '@lucide/svelte/icons/circle-stop';
   import { call } from '../bridge';
   import { attempt, Avatar, Badge, Button, format, local, now, type Tone } from '../kit';
   import type { Card, Status } from '../protocol';
@@ -40,14 +40,16 @@
         {asking ? t.asking : statusNames[card.status]}
       </Badge>
     </span>
-    <span class="task clip">{card.task.slice(0, 200)}</span>
-    {#if activity}<span class="activity clip muted small">{activity}</span>{/if}
+    <span class={['task', { clip: !expanded }]}>{expanded ? card.task : card.task.slice(0, 200)}</span>
+    {#if activity && !(expanded && card.status === 'done')}<span class="activity clip muted small">
+        {activity}
+      </span>{/if}
     {#if expanded !== undefined && !isOpen(card)}
       <span class="chevron muted"><ChevronDown size={16} aria-hidden="true" /></span>
     {/if}
   </button>
   {#if isOpen(card)}
-    <div class="stop"><Button small icon={Square} label={t.stopWhom(name)} onclick={stop} /></div>
+    <div class="stop"><Button kind="quiet" small icon={CircleStop} label={t.stopWhom(name)} onclick={stop} /></div>
   {/if}
 </div>
 
@@ -65,7 +67,7 @@
   }
   .face {
     display: flex;
-    grid-row: 1 / 4;
+    grid-row: 1 / 3;
     align-self: start;
     justify-self: start;
     margin-top: 3px;
@@ -98,6 +100,10 @@
   .task {
     font-size: 13.5px;
   }
+  .task:not(.clip) {
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
+  }
   .chevron {
     display: flex;
     grid-area: 1 / 4;
@@ -114,8 +120,15 @@
     display: flex;
   }
   .stop :global(svg) {
-    width: 10px;
+    width: 19px;
+    height: 19px;
+    stroke-width: 1.6;
+  }
+  .stop :global(rect) {
     fill: currentColor;
+  }
+  .stop :global(button:hover) {
+    color: var(--danger);
   }
   .narrow .who .muted {
     display: none;

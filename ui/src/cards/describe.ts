@@ -19,6 +19,7 @@ export const isAsking = (card: Card) => app.prompts.some(({ ticket }) => ticket 
 export const toolName = (tool: string) => toolNames[tool] ?? tool.replace(/_+/g, ' ');
 
 export function describeStep({ tool, subject }: Step): string {
+  if (tool === 'report') return toolName(tool);
   const isPath = /^(\/|[A-Z]:\\)/.test(subject) && tool !== 'shell';
   return `${toolName(tool)} ${isPath ? format.fileName(subject) : subject}`;
 }

@@ -95,7 +95,7 @@
     box-shadow: var(--shadow);
   }
   .box:has(textarea:focus) {
-    border-color: var(--accent);
+    border-color: color-mix(in srgb, var(--accent) 55%, var(--line));
   }
   .attachments {
     gap: 6px;

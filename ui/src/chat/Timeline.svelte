@@ -27,6 +27,7 @@
   function follow() {
     following = true;
     scroller.scrollTop = scroller.scrollHeight;
+    lastTop = scroller.scrollTop;
   }
 
   function watchSize(content: HTMLElement) {

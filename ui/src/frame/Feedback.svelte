@@ -1,7 +1,8 @@
 <script lang="ts">
-  import { Button, common, Dialog, FailureNotice, Notice } from '../kit';
+  import Reminders from '../calendar/Reminders.svelte';
+  import { Button, common, Dialog, FailureNotice } from '../kit';
   import { feedback } from '../kit/feedback.svelte';
-  import { t } from './strings';
+  import { app } from '../state/app.svelte';
 
   function settle(confirmed: boolean) {
     feedback.confirmation?.settle(confirmed);
@@ -17,18 +18,7 @@
       </FailureNotice>
     </div>
   {/if}
-  {#each feedback.reminders.slice(0, 3) as reminder, index (index)}
-    <div class="floating">
-      <Notice tone="attention" title={t.reminder}>
-        {reminder}
-        {#snippet actions()}
-          <Button small onclick={() => (feedback.reminders = feedback.reminders.toSpliced(index, 1))}>
-            {common.close}
-          </Button>
-        {/snippet}
-      </Notice>
-    </div>
-  {/each}
+  {#if app.settings}<Reminders />{/if}
   {#if feedback.note}<p>{feedback.note}</p>{/if}
 </div>
 <div class="screen-reader" aria-live="polite">{feedback.announcement}</div>

@@ -24,6 +24,7 @@
   const shortcuts: Record<string, () => unknown> = {
     n: () => chat.open(null),
     ',': () => navigation.go('settings'),
+    k: () => navigation.go('search'),
     j: () => navigation.toggle('activity'),
     d: () => navigation.toggle('debug'),
     l: () => document.getElementById('composer')?.focus(),

@@ -47,7 +47,7 @@
     flex: 1;
     min-height: 0;
     padding: 6px 16px 16px;
-    overflow-y: auto;
+    overflow: hidden auto;
   }
   .body > :global(*) {
     flex-shrink: 0;

@@ -1,7 +1,6 @@
 import { notify } from '../bridge';
 import { nameOf } from '../cards/describe';
-import { announce, format } from '../kit';
-import { feedback } from '../kit/feedback.svelte';
+import { announce } from '../kit';
 import { promptTitle, t as prompts } from '../prompts/strings';
 import { app } from '../state/app.svelte';
 import { chat } from '../state/chat.svelte';
@@ -25,11 +24,6 @@ export function raiseAlerts(): () => void {
       tell(titles[card.status as keyof typeof titles](nameOf(card.role)), card.task);
     }),
     onEvent('prompt', (prompt) => tell(promptTitle(prompt), prompts.howToAnswer())),
-    onEvent('reminder', ({ title, place, starts_at, all_day }) => {
-      const reminder = [title, !all_day && format.dateTime(starts_at), place].filter(Boolean).join(' · ');
-      feedback.reminders = [...feedback.reminders, reminder];
-      void notify(t.reminder, reminder);
-    }),
     onEvent('reply', ({ conversation, text }) => {
       if (conversation === chat.id) announce(`${nameOf(app.team.assistant.id)}: ${text.slice(0, LONGEST_READ_ALOUD)}`);
     }),

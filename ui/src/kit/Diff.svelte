@@ -6,11 +6,12 @@
   let { diff }: { diff: string } = $props();
   const lines = $derived(
     diff
-      .replace(/^--- .*\n\+\+\+ .*\n/, '')
+      .replace(/^(--- .*\n\+\+\+ .*\n)?(@@ .*\n)?/, '')
+      .replace(/^@@ .*/gm, '⋯')
       .trimEnd()
       .split(/\r?\n/),
   );
-  const kinds: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'muted' };
+  const kinds: Record<string, string> = { '+': 'added', '-': 'removed', '⋯': 'muted' };
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
@@ -23,9 +24,11 @@
 <style>
   .listing {
     padding: 6px 0;
+    white-space: normal;
   }
   .line {
     padding: 0 12px;
+    white-space: pre-wrap;
   }
   .added {
     background: var(--accent-soft);

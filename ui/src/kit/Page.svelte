@@ -4,10 +4,15 @@
 
   type Props = { title: string; intro?: string; wide?: boolean; actions?: Snippet; children: Snippet };
   let { title, intro, wide, actions, children }: Props = $props();
+
+  /** The control that led here may be gone, and the keyboard's place with it. */
+  function keepFocus(page: HTMLElement) {
+    if (document.activeElement === document.body) page.focus();
+  }
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
-<div class="page" role="group" aria-label={title} tabindex="0">
+<div class="page" role="group" aria-label={title} tabindex="0" {@attach keepFocus}>
   <div class={['column stack', { wide }]}>
     <div class="row">
       <div class="grow">

@@ -7,7 +7,6 @@ class Feedback {
   failure = $state.raw<Failure | null>(null);
   note = $state('');
   /** These stay until they are closed. */
-  reminders = $state.raw<string[]>([]);
   announcement = $state('');
   confirmation = $state.raw<Confirmation | null>(null);
 }

@@ -33,6 +33,8 @@ export function bytes(count: number): string {
   return `${value.toFixed(power > 0 && value < 10 ? 1 : 0)} ${units[power]}`;
 }
 
+export const date = (at: number) => new Date(at).toLocaleDateString(locale(), { dateStyle: 'medium' });
+
 export const dateTime = (at: number) =>
   new Date(at).toLocaleString(locale(), { dateStyle: 'medium', timeStyle: 'short' });
 

@@ -20,6 +20,7 @@ export { default as Row } from './Row.svelte';
 export { default as Section } from './Section.svelte';
 export { default as Select } from './Select.svelte';
 export { default as Switch } from './Switch.svelte';
+export { default as Tabs } from './Tabs.svelte';
 export { now } from './clock';
 export { announce, attempt, confirm, Job, toast } from './feedback.svelte';
 export * as format from './format';

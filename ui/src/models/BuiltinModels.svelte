@@ -15,9 +15,7 @@
   const job = new Job();
   const models = $derived(catalogue.value ?? []);
   const main = $derived(app.settings.models.default);
-  const fallback = $derived(
-    models.slice(models.findIndex(({ id }) => id === install.failed?.model.id) + 1).find(({ unfit }) => !unfit),
-  );
+  const fallback = $derived(models.find(({ id, recommended }) => recommended && id !== install.failed?.model.id));
 
   let otherWaysShown = $derived(install.failed !== null);
 

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { repeatWords } from '../calendar/repeat';
   import ChangeList from '../cards/ChangeList.svelte';
   import { nameOf } from '../cards/describe';
   import { Diff, format } from '../kit';
@@ -31,7 +32,7 @@
   {@render exactly(task)}
   <ul class="small">
     <li>{t.runsAt(action.next.map(format.dateTime))}</li>
-    {#if timing.repeat}<li>{t.repeats(timing.repeat)}</li>{/if}
+    {#if timing.repeat}<li>{repeatWords(timing)}</li>{/if}
     {#if folders.length}<li>{(read_only ? t.mayRead : t.mayChange)(format.visible(folders.join(', ')))}</li>{/if}
     <li>{t.eachRun(nameOf(role), format.money(usd), format.compact(tokens))}</li>
   </ul>

@@ -28,6 +28,9 @@
     void attempt(call('answer', { prompt: prompt.prompt, choice })).then(() => (armed = true));
     document.getElementById('composer')?.focus();
   }
+
+  /** What is agreed to here stays in force, so "once" would mislead. */
+  const STANDING = ['schedule', 'proposal'];
 </script>
 
 <div id="prompt" class="box" role="alertdialog" aria-modal="false" aria-labelledby="prompt-title" tabindex="-1">
@@ -53,11 +56,13 @@
   </div>
   <div class="choices row wrap">
     <Button busy={!armed} onclick={() => answer('deny')}>{t.deny}</Button>
-    <kbd class="grow muted" aria-hidden="true">{shortcut('.')}</kbd>
+    <span class="hint grow clip muted" aria-hidden="true">{t.byKeyboard(shortcut('.'))}</span>
     {#each lasting as choice (choice)}
       <Button kind="quiet" busy={!armed} onclick={() => answer(choice)}>{t[choice]}</Button>
     {/each}
-    <Button kind="primary" busy={!armed} onclick={() => answer('once')}>{t.once}</Button>
+    <Button kind="primary" busy={!armed} onclick={() => answer('once')}>
+      {STANDING.includes(prompt.action.kind) ? t.confirm : t.once}
+    </Button>
   </div>
 </div>
 
@@ -105,13 +110,12 @@
     justify-content: end;
     padding: 10px 12px 12px 14px;
   }
-  kbd {
+  .hint {
     padding-left: 8px;
-    overflow: hidden;
-    font: 11.5px var(--sans);
+    font-size: 11.5px;
   }
   @media (max-width: 620px) {
-    kbd {
+    .hint {
       visibility: hidden;
     }
     .choices :global(button) {

@@ -1,5 +1,6 @@
 <!-- Shows open prompts one at a time, on every page. It covers nothing and never takes the keyboard. -->
 <script lang="ts">
+  import { tick } from 'svelte';
   import { app } from '../state/app.svelte';
   import PromptDialog from './PromptDialog.svelte';
 
@@ -11,7 +12,12 @@
     ),
   );
   const prompt = $derived(app.prompts[index]);
-  const next = () => (chosen = app.prompts[index + 1]?.prompt);
+
+  async function next() {
+    chosen = app.prompts[index + 1]?.prompt;
+    await tick();
+    document.getElementById('prompt')?.focus();
+  }
 </script>
 
 {#if prompt}

@@ -21,13 +21,12 @@ export const t = strings({
   tool: ['use a connected tool', '使用一个已连接的工具'],
   fetch: ['open a web address', '打开一个网址'],
   folder: ['work in another folder', '在另一个文件夹里工作'],
-  proposal: ['change a setting', '更改一项设置'],
+  proposal: ['make a change to Retinue', '对 Retinue 做一项改动'],
   schedule: ['run a task at set times', '定时执行一项任务'],
   runsAt: [
     (times: string[]) => `First runs: ${times.join('; ')}`,
     (times: string[]) => `最近几次：${times.join('；')}`,
   ],
-  repeats: [(rule: string) => `Repeats (${rule}).`, (rule: string) => `重复执行（${rule}）。`],
   mayRead: [(folders: string) => `It may only read ${folders}.`, (folders: string) => `只能读取 ${folders}。`],
   mayChange: [
     (folders: string) => `It may change files in ${folders} without asking.`,
@@ -43,12 +42,14 @@ export const t = strings({
     '这个网址既不是你给的，也不是搜索得到的，可能夹带你文件里的内容。',
   ],
   inChat: [(title: string) => `In “${title}”`, (title: string) => `来自“${title}”`],
+  confirm: ['Confirm', '确认'],
   once: ['Allow once', '允许一次'],
   ticket: ['For this task', '本任务内允许'],
   always: ['Always in this folder', '此文件夹内总是允许'],
   deny: ['Deny', '拒绝'],
   timeLeft: ['With no answer by then, it will not be done', '到时仍未答复，就不会执行'],
   position: [(at: number, n: number) => `${at} of ${n}`, (at: number, n: number) => `${at}/${n}`],
+  byKeyboard: [(keys: string) => `${keys} to answer by keyboard`, (keys: string) => `按 ${keys} 用键盘答复`],
   next: ['Next request', '下一个请求'],
   howToAnswer: [
     () => `Answer in Retinue. ${shortcut('.')} goes to the request.`,
@@ -63,6 +64,10 @@ export const cautions: Record<Caution, string> = strings({
     '这台电脑无法隔离命令，因此它能访问你能访问的一切。',
   ],
   secret: ['Files like this usually hold passwords or keys.', '这类文件通常保存着密码或密钥。'],
+  discards_edits: [
+    'These files were edited after the task. Undoing it discards those edits.',
+    '这些文件在任务之后又被修改过，撤销任务会丢弃这些修改。',
+  ],
   runs_by_itself: ['A file like this can run by itself later.', '这类文件以后可能会自动运行。'],
 });
 

@@ -39,7 +39,7 @@
       flex-direction: column;
     }
     nav {
-      flex-direction: row;
+      flex-flow: row wrap;
       width: auto;
       padding: 0 12px 4px;
     }

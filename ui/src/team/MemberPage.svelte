@@ -38,7 +38,7 @@
     <div class="stack">
       <p>{local(member.delivers)}</p>
       <div class="row wrap">
-        <Badge tone="good">{member.read_only || leads ? t.readOnly : t.writes}</Badge>
+        {#if !leads}<Badge tone="good">{member.read_only ? t.readOnly : t.writes}</Badge>{/if}
         {#if member.background}<Badge>{t.background}</Badge>{/if}
         {#if member.custom}<Badge tone="attention">{t.custom}</Badge>{/if}
       </div>

@@ -10,7 +10,7 @@ export const t = strings({
     'Some team files could not be read. Their last good versions are in use.',
     '有些团队文件无法读取，目前沿用上一个可用的版本。',
   ],
-  readOnly: ['Never changes your files', '不会更改你的文件'],
+  readOnly: ['Usually only reads', '通常只读取文件'],
   writes: ['Can change files you allow', '可更改你允许的文件'],
   background: ['Works in the background', '在后台工作'],
   custom: ['Customised', '已自定义'],

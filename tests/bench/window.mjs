@@ -1,0 +1,185 @@
+// The window's figures, beside an empty Tauri window's. Name parts to run only those: start, open, typing.
+//
+//   cargo build --release --workspace --bin retinue-desktop --example empty_window
+//   RETINUE_DESKTOP=target/release/retinue-desktop tests/window/run tests/bench/window.mjs
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { crc32, deflateSync } from 'node:zlib';
+import { delegate, DESKTOP, gate, openWindow, report, until } from '../window/support/window.mjs';
+
+const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+const median = (values) => quantile(values, 0.5);
+const print = (name, words) => console.log(`${name.padEnd(34)}${words}`);
+
+/** The memory and CPU time of the program and its web view, without the driver. */
+function usage(window) {
+  const total = { mebibytes: 0, cpuMs: 0 };
+  for (const pid of readdirSync('/proc').filter(Number)) {
+    try {
+      const [, name, rest] = /\((.*)\) (.*)/.exec(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+      const fields = rest.split(' ').map(Number);
+      if (fields[2] !== window.driver.group || /^(dbus|WebKitWebDriver)/.test(name)) continue;
+      total.cpuMs += (fields[11] + fields[12]) * 10;
+      total.mebibytes += /^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1] / 1024;
+    } catch {
+      // It ended while it was being read.
+    }
+  }
+  return total;
+}
+
+async function using(options, work) {
+  const window = await openWindow(options);
+  return work(window).finally(() => window.close());
+}
+
+/** Nothing is painted until the window is usable, so the first paint is the end of the start. */
+async function start() {
+  const binaries = { Retinue: DESKTOP, empty: join(dirname(DESKTOP), 'examples/empty_window') };
+  const firstPaint = () =>
+    performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0]?.startTime;
+  const medians = {};
+  for (const [name, binary] of Object.entries(binaries)) {
+    await using({ binary }, async (window) => {
+      const runs = [];
+      for (let run = 0; run < 5; run++) {
+        await window.restart();
+        const paintedAt = await until('the first paint', () => window.run(firstPaint));
+        runs.push({ ms: paintedAt - window.driver.startedAt, cpuMs: usage(window).cpuMs });
+      }
+      // GTK blinks the caret for the first ten seconds.
+      await sleep(name === 'empty' ? 3000 : 11_000);
+      const before = usage(window);
+      await sleep(5000);
+      const after = usage(window);
+      medians[name] = { ms: median(runs.map(({ ms }) => ms)), mebibytes: after.mebibytes };
+      const cpu = median(runs.map(({ cpuMs }) => cpuMs));
+      print(`start, ${name}`, `${medians[name].ms.toFixed(0)} ms, ${cpu} ms of CPU (medians of 5)`);
+      print(`idle, ${name}`, `${after.mebibytes.toFixed(0)} MiB PSS, ${after.cpuMs - before.cpuMs} ms of CPU in 5 s`);
+    });
+  }
+  const { Retinue: ours, empty } = medians;
+  print(
+    'against empty',
+    `${(ours.ms / empty.ms).toFixed(2)}x the start, ${(ours.mebibytes - empty.mebibytes).toFixed(0)} MiB more`,
+  );
+}
+
+const SEED_LINES = `
+import sqlite3, sys
+path, conversation, count = sys.argv[1:]
+text = "A message with **some** weight, a [link](https://example.com) and a list:\\n\\n- one\\n- two"
+body = '{"attachments": [], "tickets": [], "unverified": [], "failure": null}'
+rows = [(conversation, ("person", "assistant")[n % 2], text, n, body) for n in range(int(count))]
+with sqlite3.connect(path) as ledger:
+    ledger.executemany("INSERT INTO lines (conversation, kind, text, at, body) VALUES (?, ?, ?, ?, ?)", rows)`;
+
+async function timeOpening(button) {
+  const startedAt = performance.now();
+  button.click();
+  do await new Promise(requestAnimationFrame);
+  while (document.querySelectorAll('.line').length < 50);
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now() - startedAt;
+}
+
+function open() {
+  return using({}, async (window) => {
+    const times = { 100: [], 10000: [] };
+    for (const count of Object.keys(times)) {
+      const { conversation } = await window.call('new_conversation');
+      await window.call('update_conversation', { conversation, title: `${count} messages` });
+      execFileSync('python3', ['-c', SEED_LINES, join(window.home, 'ledger.sqlite'), conversation, count]);
+    }
+    for (let run = 0; run < 7; run++) {
+      for (const [count, runs] of Object.entries(times)) {
+        await window.press('New chat');
+        runs.push(await window.run(timeOpening, await window.find('nav button', `${count} messages`)));
+      }
+    }
+    for (const [count, runs] of Object.entries(times)) print(`open ${count} messages`, `${median(runs).toFixed(0)} ms`);
+  });
+}
+
+/** A 1024-pixel picture with enough grain to weigh what a generated one does. */
+function picture() {
+  const SIDE = 1024;
+  const chunk = (name, data) => {
+    const framed = Buffer.concat([Buffer.alloc(4), Buffer.from(name), data, Buffer.alloc(4)]);
+    framed.writeUInt32BE(data.length);
+    framed.writeUInt32BE(crc32(framed.subarray(4, -4)), framed.length - 4);
+    return framed;
+  };
+  const row = SIDE * 3 + 1;
+  const pixels = Buffer.alloc(row * SIDE).map((_, at) => (at % row ? (at % row) / 16 + Math.random() * 6 : 0));
+  const header = Buffer.from('00000400000004000802000000', 'hex');
+  const parts = [chunk('IHDR', header), chunk('IDAT', deflateSync(pixels)), chunk('IEND', Buffer.alloc(0))];
+  return Buffer.concat([Buffer.from('89504e470d0a1a0a', 'hex'), ...parts]);
+}
+
+/** From each key press, as the system stamped it, to the end of the frame that shows it. */
+async function typeAndTime(window, name) {
+  await window.run(() => {
+    const composer = document.getElementById('composer');
+    composer.select();
+    globalThis.delays = [];
+    composer.onkeydown = ({ timeStamp }) =>
+      requestAnimationFrame(() => setTimeout(() => globalThis.delays.push(performance.now() - timeStamp)));
+    composer.focus();
+  });
+  const before = { at: Date.now(), ...usage(window) };
+  for (const letter of 'the quick brown fox jumps over the lazy dog and runs far away') {
+    await Promise.all([window.keys(letter), sleep(70)]);
+  }
+  const load = (100 * (usage(window).cpuMs - before.cpuMs)) / (Date.now() - before.at);
+  const delays = await window.run(() => globalThis.delays);
+  const [middle, slow] = [0.5, 0.95].map((share) => quantile(delays, share).toFixed(0));
+  print(`typing, ${name}`, `p50 ${middle} ms, p95 ${slow} ms, ${load.toFixed(0)}% of a core`);
+}
+
+function typing() {
+  const PARAGRAPH = `${'Some **plain** words go on here, '.repeat(10)}\n\n`;
+  const names = Array.from({ length: 50 }, (_, number) => `picture-${number}.png`);
+  const bytes = picture();
+  let scene;
+  async function* endless(opening) {
+    yield opening;
+    for (let word = 0, mine = scene; scene === mine; word++) yield await sleep(20, word % 60 ? 'word ' : '\n\n');
+    await gate();
+  }
+  function script({ isAssistant, turn }) {
+    if (!isAssistant) return scene === 'pictures' ? report('Painted.', { files: names }) : endless('Working. ');
+    if (scene === 'reply') return endless(`${PARAGRAPH.repeat(834)}Caught up. `);
+    const tasks = Array.from({ length: scene === 'cards' ? 16 : 1 }, (_, number) => ({ task: `Task ${number}` }));
+    return turn ? 'On it.' : delegate(...tasks.map((task) => ({ ...task, read_only: true, background: true })));
+  }
+  const expandAll = () => document.querySelectorAll('.summary[aria-expanded=false]').forEach((head) => head.click());
+  const files = Object.fromEntries(names.map((name) => [name, bytes]));
+  return using({ script, files, config: '[agents]\nmax_parallel = 16\n' }, async (window) => {
+    async function begin(next, selector, words) {
+      await window.call('abort_all');
+      await window.chatInFolder();
+      scene = next;
+      await window.say('Go');
+      await window.find(selector, words);
+    }
+    await typeAndTime(window, 'at rest');
+    await begin('cards', '.plan li:nth-child(16) [data-status=working]');
+    await typeAndTime(window, '16 cards streaming');
+    await window.run(expandAll);
+    await window.find('.live');
+    await window.run(() => document.querySelector('.plan').scrollIntoView());
+    await typeAndTime(window, 'all 16 expanded');
+    await begin('reply', '#streaming .prose > :last-child', 'word');
+    await typeAndTime(window, '50,000-word reply');
+    await begin('pictures', 'article[data-status=done]');
+    await window.run(expandAll);
+    await window.find('canvas');
+    await typeAndTime(window, '50 pictures loading');
+  });
+}
+
+const wanted = process.argv.slice(2);
+for (const part of [start, open, typing]) if (!wanted.length || wanted.includes(part.name)) await part();
