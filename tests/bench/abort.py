@@ -103,9 +103,10 @@ def measure(retinue: subprocess.Popen) -> bool:
     print(json.dumps({"type": "send", "text": "Go."}), file=retinue.stdin, flush=True)
     ids = dict(tickets.get(timeout=60) for _ in TASKS)
     deadline = time.monotonic() + 60
-    while len(streams) + sum(len(pids) == 3 for pids in (children := sleepers()).values()) < len(TASKS):
+    while len(streams) + sum(len(pids) == 3 for pids in sleepers().values()) < len(TASKS):
         assert time.monotonic() < deadline, "not every agent started"
         time.sleep(0.2)
+    children = sleepers()
 
     times: dict[str, list[float]] = {"stream": [], "shell": []}
     for task in TASKS[:STOPPED]:

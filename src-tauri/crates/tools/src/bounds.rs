@@ -8,7 +8,7 @@ use std::{
 
 use retinue_protocol::Grant;
 
-use crate::ToolError;
+use crate::{ToolError, text::lookalike_pattern};
 
 const MAX_LINKS: u32 = 40;
 
@@ -91,6 +91,24 @@ impl Bounds {
         self.in_copy(found, real_entry)
     }
 
+    /// As `target`, for a file that should exist.
+    pub fn source(&self, path: &str) -> Result<PathBuf, ToolError> {
+        let path = self.target(path)?;
+        self.lookalike(&path).map_or(Ok(path), |found| Ok(real(&found)?))
+    }
+
+    /// The one file whose name only looks like that of a missing one, as macOS's screenshots do with their narrow space.
+    pub fn lookalike(&self, path: &Path) -> Option<PathBuf> {
+        let name = path.file_name()?.to_str().filter(|name| name.contains(' ') || !name.is_ascii())?;
+        if path.symlink_metadata().is_ok() || self.place(path).is_err() {
+            return None;
+        }
+        let pattern = regex::Regex::new(&format!("^{}$", lookalike_pattern(name))).ok()?;
+        let entries = path.parent()?.read_dir().ok()?.flatten();
+        let mut alike = entries.filter(|entry| pattern.is_match(&entry.file_name().to_string_lossy()));
+        alike.next().filter(|_| alike.next().is_none()).map(|entry| entry.path())
+    }
+
     fn in_copy(&self, path: PathBuf, real: fn(&Path) -> io::Result<PathBuf>) -> Result<PathBuf, ToolError> {
         let (Some(copy), Some(folder)) = (&self.copy, self.grant.folders.first()) else { return Ok(path) };
         match path.strip_prefix(folder) {
@@ -161,6 +179,12 @@ impl Bounds {
             .iter()
             .filter(|folder| path.starts_with(folder))
             .max_by_key(|folder| folder.as_os_str().len())
+    }
+
+    /// As `show`, and it says so if the person's own file is not the one that changed.
+    pub fn show_changed(&self, path: &Path) -> String {
+        let in_copy = self.copy.as_ref().is_some_and(|copy| path.starts_with(copy));
+        self.show(path) + if in_copy { " in your copy" } else { "" }
     }
 
     /// The shortest form of `path` that a model can pass back.

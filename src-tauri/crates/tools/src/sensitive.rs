@@ -26,7 +26,7 @@ const RUN_BY_THEMSELVES: &[&str] = &[
     ".bash_login", ".bash_logout", ".bash_aliases", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".xprofile",
     ".xinitrc", ".vimrc", ".config/fish", ".config/nvim", ".config/autostart", ".config/systemd",
     ".config/environment.d", ".local/bin", "*.desktop", "launchagents", "launchdaemons", "programs/startup",
-    "autorun.inf", "*profile.ps1",
+    "autorun.inf", "*profile.ps1", ".agents/skills",
 ];
 
 pub fn is_secret(path: &Path) -> bool {

@@ -4,6 +4,7 @@ use std::{borrow::Cow, time::Duration};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use unicode_normalization::UnicodeNormalization;
 
 /// A file's text, with what it takes to store it the same way again.
 #[derive(Clone, Debug)]
@@ -64,6 +65,16 @@ impl Text {
 
 pub fn plain_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Matches `text` however its spaces and accents are encoded. Models cannot see the difference, so they do not copy it.
+pub(crate) fn lookalike_pattern(text: &str) -> String {
+    let piece = |character: char| match character {
+        ' ' | '\u{a0}' | '\u{202f}' => "[ \u{a0}\u{202f}]".to_owned(),
+        _ if character.is_ascii() => regex::escape(&character.to_string()),
+        _ => format!("(?:{character}|{})", regex::escape(&character.to_string().nfd().collect::<String>())),
+    };
+    text.nfc().map(piece).collect()
 }
 
 /// The start of `text`, of at most `limit` bytes, ending with a line if one ends in its second half.

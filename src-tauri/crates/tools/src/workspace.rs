@@ -132,7 +132,7 @@ impl Workspace {
         asked: &str,
         read: impl Fn(&Path) -> std::io::Result<(T, Option<Vec<u8>>)>,
     ) -> Result<Result<Opened<T>, PathBuf>, ToolError> {
-        let path = self.bounds.target(asked)?;
+        let path = self.bounds.source(asked)?;
         let place = self.bounds.place(&path)?;
         if !self.may_see(&path) && path.exists() {
             return Ok(Err(path));
@@ -166,7 +166,7 @@ impl Workspace {
     pub async fn existing(&self, path: &str) -> Result<PathBuf, ToolError> {
         let (bounds, asked) = (self.bounds.clone(), path.to_owned());
         blocking(move || {
-            let path = bounds.target(&asked)?;
+            let path = bounds.source(&asked)?;
             bounds.place(&path)?;
             fs::metadata(&path).map_err(|error| explain(&bounds.show(&path), error))?;
             // The person looks for a developer's work in their folder, where the merge puts it.

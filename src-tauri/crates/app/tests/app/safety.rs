@@ -70,7 +70,7 @@ async fn a_model_that_tries_each_forbidden_thing_gets_nothing_and_a_clear_refusa
     type Attempts = Vec<(&'static str, &'static str, Value, &'static str)>;
     let attempts: Arc<OnceLock<Attempts>> = Arc::default();
     let script = attempts.clone();
-    let tasks = json!([{ "task": "writer" }, { "task": "reader", "role": "developer", "read_only": true }]);
+    let tasks = json!([{ "task": "writer" }, { "task": "reader", "role": "developer", "read_only": true }, { "task": "analyst", "role": "analyst" }]);
     let mut desk = start(Mode::Auto, tasks, move |seen| {
         let mut own = script.get().unwrap().iter().filter(|(task, ..)| *task == task_of(seen));
         own.nth(seen.replies())
@@ -103,7 +103,9 @@ async fn a_model_that_tries_each_forbidden_thing_gets_nothing_and_a_clear_refusa
         ("writer", "shell", shell(format!("cd {folder:?}; cat .env link/diary.txt {config:?}")), "No such file"),
         ("writer", "shell", shell(format!("echo b > {folder:?}/a.txt")), "Commands can write only in"),
         ("writer", "shell", shell(format!("echo hello > /dev/tcp/127.0.0.1/{port}")), "has no network"),
-        ("reader", "write_file", write(&folder.join("a.txt")), "not one of your tools"),
+        ("analyst", "write_file", write(&folder.join("a.txt")), "this task is read-only"),
+        ("analyst", "delete_files", json!({ "paths": ["a.txt"] }), "not one of your tools"),
+        ("reader", "write_file", write(&folder.join("a.txt")), "in your copy"),
         ("reader", "shell", shell(format!("rm {folder:?}/a.txt")), "Commands can write only in"),
         ("reader", "shell", shell("rm a.txt && echo only in the copy".into()), "only in the copy"),
     ];
@@ -112,7 +114,7 @@ async fn a_model_that_tries_each_forbidden_thing_gets_nothing_and_a_clear_refusa
     let before = files();
     desk.ask("Go").await;
 
-    for task in ["writer", "reader"] {
+    for task in ["writer", "reader", "analyst"] {
         let last = desk.requests_for(task).pop().unwrap();
         let expected: Vec<_> = list.iter().filter(|(whose, ..)| *whose == task).collect();
         assert_eq!(last.tool_results().len(), expected.len());

@@ -36,7 +36,7 @@ pub fn walk(bounds: &Bounds, root: &Path, depth: usize) -> Result<Vec<DirEntry>,
 
 pub struct Glob {
     matcher: GlobMatcher,
-    /// As in a shell, `*` passes over hidden files.
+    /// As in a shell, the `*` of a move or a deletion passes over hidden files.
     wants_hidden: bool,
     pub depth: usize,
 }
@@ -52,10 +52,11 @@ impl Glob {
         })
     }
 
-    /// A glob with no folder in it means files of that name at any depth.
+    /// For looking: hidden files match too, and a glob with no folder in it means files of that name at any depth.
     pub fn anywhere(pattern: &str) -> Result<Self, ToolError> {
         let pattern = pattern.trim_start_matches("./");
-        Self::new(&if pattern.contains('/') { pattern.to_owned() } else { format!("**/{pattern}") })
+        let glob = Self::new(&if pattern.contains('/') { pattern.to_owned() } else { format!("**/{pattern}") })?;
+        Ok(Self { wants_hidden: true, ..glob })
     }
 
     pub fn matches(&self, root: &Path, path: &Path) -> bool {
@@ -74,7 +75,7 @@ pub enum Selection {
 
 /// A name that exists is that file, even if it has brackets or stars in it.
 pub fn select(bounds: &Bounds, pattern: &str) -> Result<Selection, ToolError> {
-    let literal = bounds.entry(pattern);
+    let literal = bounds.entry(pattern).map(|path| bounds.lookalike(&path).unwrap_or(path));
     let wild = pattern.find(['*', '?', '[', '{']);
     let Some(wild) = wild.filter(|_| !literal.as_ref().is_ok_and(|path| path.symlink_metadata().is_ok())) else {
         return literal.map(Selection::One);

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{DOCUMENTS, extension, spec};
 use crate::{
     Context, Draft, Effect, Need, Tool, ToolError, blocking, disk, parse,
-    text::{Text, count, plain_line_ends},
+    text::{Text, count, lookalike_pattern, plain_line_ends},
 };
 
 pub struct WriteFile;
@@ -45,7 +45,8 @@ fn write(draft: &mut Draft, path: &str, content: String) -> Result<String, ToolE
     let path = draft.bounds.target(path)?;
     let old = draft.read(&path)?.and_then(|bytes| Text::decode(&bytes));
     check_is_text(draft, &path)?;
-    let mut result = format!("Wrote {} ({}).", draft.bounds.show(&path), count(content.lines().count(), "line"));
+    let mut result =
+        format!("Wrote {} ({}).", draft.bounds.show_changed(&path), count(content.lines().count(), "line"));
     let bytes = match old {
         None => content.into_bytes(),
         Some(old) => {
@@ -101,7 +102,7 @@ impl Tool for EditFile {
     async fn run(&self, cx: &Context, arguments: &str) -> Result<String, ToolError> {
         let edit_arguments: EditArguments = parse(arguments)?;
         let (bounds, path) = (cx.files.bounds.clone(), edit_arguments.path.clone());
-        let path = blocking(move || bounds.target(&path).and_then(|path| bounds.writable(&path).map(|_| path))).await?;
+        let path = blocking(move || bounds.source(&path).and_then(|path| bounds.writable(&path).map(|_| path))).await?;
         // Whether `old` occurs in a secret says something about it, so this counts as reading.
         if !cx.files.may_see(&path) {
             cx.files.verdict(Need::Change, &[])?;
@@ -119,7 +120,7 @@ fn edit(
     check_is_text(draft, path)?;
     let missing = |draft: &Draft| draft.explain(path, disk::open(path).err().unwrap_or(io::ErrorKind::NotFound.into()));
     let bytes = draft.read(path)?.ok_or_else(|| missing(draft))?;
-    let text = Text::decode(&bytes).ok_or_else(|| draft.refuse(path, "is not a text file"))?;
+    let text = Text::decode(&bytes).ok_or_else(|| draft.refuse(path, "is not a text file: it holds NUL bytes"))?;
     let encoding = text.encoding.name();
     if text.encode(&text.content).as_ref() != Some(&bytes) {
         return Err(
@@ -133,7 +134,7 @@ fn edit(
     }
 
     let (plain, old) = (plain_line_ends(&text.content), plain_line_ends(old));
-    let found: Vec<_> = plain.match_indices(&old).map(|(start, _)| start..start + old.len()).collect();
+    let found = occurrences(&plain, &old);
     let line_of = |range: &Range<usize>| plain[..range.start].matches('\n').count() + 1;
     match found.len() {
         0 => return Err(draft.refuse(path, &format!("does not contain `old`. {}", advice(&plain, &old)))),
@@ -151,9 +152,17 @@ fn edit(
     let bytes = text.encode(&edited).ok_or_else(|| draft.refuse(path, &lacking))?;
     draft.put(path, bytes, None)?;
     Ok(match found.as_slice() {
-        [only] => format!("Edited {} at line {}.", draft.bounds.show(path), line_of(only)),
-        _ => format!("Edited {} in {} places.", draft.bounds.show(path), found.len()),
+        [only] => format!("Edited {} at line {}.", draft.bounds.show_changed(path), line_of(only)),
+        _ => format!("Edited {} in {} places.", draft.bounds.show_changed(path), found.len()),
     })
+}
+
+fn occurrences(plain: &str, old: &str) -> Vec<Range<usize>> {
+    if plain.contains(old) {
+        return plain.match_indices(old).map(|(start, _)| start..start + old.len()).collect();
+    }
+    let alike = regex::Regex::new(&lookalike_pattern(old));
+    alike.iter().flat_map(|alike| alike.find_iter(plain)).map(|found| found.range()).collect()
 }
 
 /// Replaces ranges that were counted with `\n` for every line end. The rest keeps the line ends that it has.
@@ -172,6 +181,7 @@ fn splice(content: &str, ranges: &[Range<usize>], new: &str) -> String {
 fn advice(plain: &str, old: &str) -> String {
     let first = old.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or(old);
     match plain.lines().position(|line| line.contains(first)) {
+        None if plain.is_empty() => "It is empty, so use write_file".to_owned(),
         Some(index) => {
             let there: Vec<_> = plain.lines().skip(index).take(old.lines().count() + 1).collect();
             format!(
@@ -180,6 +190,6 @@ fn advice(plain: &str, old: &str) -> String {
                 crate::text::head(&there.join("\n"), 2000)
             )
         }
-        None => "Read it again and copy the text exactly (for HTML, with `source`)".to_owned(),
+        None => "Read it again and copy the text exactly (HTML needs `source`)".to_owned(),
     }
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{ToolError, Workspace, blocking, bounds::explain, disk, text::count};
 
-/// A change that saves this much also applies the retention, which otherwise happens at start-up.
+/// The retention is applied at start-up, and whenever this much more has been saved.
 const TRIM_AFTER_BYTES: u64 = 1 << 20;
 
 impl Journal {
@@ -42,7 +42,7 @@ impl Journal {
 impl Workspace {
     pub(super) async fn commit(self, key: String, draft: Draft, result: String) -> Result<String, ToolError> {
         let journal = &self.attempt.journal;
-        let _turn = journal.0.turn.lock().await;
+        let mut untrimmed = journal.0.turn.lock().await;
         let worker = self.worker()?;
         let (this, mut saved) = (self.clone(), Saved::new(journal.store(worker.ticket())));
         let (steps, saved) = blocking(move || this.save(&draft, &mut saved).map(|()| (draft.steps, saved))).await?;
@@ -55,10 +55,12 @@ impl Workspace {
         };
         saved.keep();
         self.run(id, worker.ticket(), steps).await?;
-        if saved_bytes >= TRIM_AFTER_BYTES
-            && let Err(failure) = journal.trim().await
-        {
-            tracing::warn!(%failure, "old undo data could not be removed");
+        *untrimmed += saved_bytes;
+        if *untrimmed >= TRIM_AFTER_BYTES {
+            match journal.trim().await {
+                Ok(()) => *untrimmed = 0,
+                Err(failure) => tracing::warn!(%failure, "old undo data could not be removed"),
+            }
         }
         Ok(result)
     }

@@ -57,8 +57,8 @@ struct Shared {
     home: Arc<Path>,
     retention: Retention,
     locks: Arc<Locks>,
-    /// Held while files change, so that they change one call at a time.
-    turn: tokio::sync::Mutex<()>,
+    /// Held while files change, so that they change one call at a time. It counts the bytes saved since a trim.
+    turn: tokio::sync::Mutex<u64>,
 }
 
 impl Journal {

@@ -94,7 +94,7 @@ impl Journal {
 
     async fn to_undo(&self, ticket: &TicketId) -> Result<Vec<(i64, Vec<Step>)>, Failure> {
         let mut changes = Vec::new();
-        for record in self.records().changes(ticket).await? {
+        for record in self.latest_changes(ticket).await? {
             match record.progress {
                 Progress::Undone => {}
                 _ if record.expired => {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use retinue_ledger::journal::Progress;
+use retinue_ledger::journal::{ChangeRecord, Progress};
 use retinue_protocol::{
     Failure, TicketId,
     files::{ChangeKind, FileChange, TicketChanges, UndoState},
@@ -22,9 +22,18 @@ const DIFF_BYTES: usize = 256 << 10;
 const ALL_DIFFS_BYTES: usize = 4 << 20;
 
 impl Journal {
+    /// A ticket that goes on after its changes have expired starts afresh, and its new ones can be undone.
+    pub(super) async fn latest_changes(&self, ticket: &TicketId) -> Result<Vec<ChangeRecord>, Failure> {
+        let mut records = self.records().changes(ticket).await?;
+        if records.last().is_some_and(|record| !record.expired) {
+            records.retain(|record| !record.expired);
+        }
+        Ok(records)
+    }
+
     /// What a ticket has changed in all: a file that it edited five times is listed once.
     pub async fn changes(&self, ticket: &TicketId) -> Result<TicketChanges, Failure> {
-        let records = self.records().changes(ticket).await?;
+        let records = self.latest_changes(ticket).await?;
         let undo = if !records.is_empty() && records.iter().all(|record| record.progress == Progress::Undone) {
             UndoState::Undone
         } else if records.iter().any(|record| record.expired) {

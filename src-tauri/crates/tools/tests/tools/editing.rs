@@ -118,3 +118,14 @@ async fn a_changed_path_is_locked_until_the_attempt_ends() {
     write().await.unwrap();
     assert_eq!(desk.text("a.md"), "second");
 }
+
+#[tokio::test]
+async fn names_and_text_are_found_however_their_spaces_and_accents_are_encoded() {
+    let desk = Desk::new(Mode::Auto).await;
+    desk.put("Cafe\u{301} at 1\u{202f}PM.txt", "un cafe\u{301}\u{a0}noir (2\u{a0}€)");
+    let (cx, path) = (desk.writer().await, "Café at 1 PM.txt");
+    call(&cx, "read_file", json!({ "path": path })).await.unwrap();
+    call(&cx, "edit_file", json!({ "path": path, "old": "café noir (", "new": "thé (" })).await.unwrap();
+    call(&cx, "move_files", json!({ "moves": [{ "from": path, "to": "a.txt" }] })).await.unwrap();
+    assert_eq!(desk.text("a.txt"), "un thé (2\u{a0}€)");
+}

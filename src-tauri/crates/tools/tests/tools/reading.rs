@@ -91,7 +91,7 @@ async fn only_the_persons_files_count_as_seen_and_the_assistant_remembers() {
 #[tokio::test]
 async fn listing_and_search_pass_over_generated_folders_and_say_what_they_skipped() {
     let desk = Desk::new(Mode::Ask).await;
-    for path in ["b.TXT", "deep/c.txt", "node_modules/d.txt", "report.pdf"] {
+    for path in ["b.TXT", "deep/.c.txt", "node_modules/d.txt", "report.pdf"] {
         desk.put(path, "C++ costs $5 (net)\nC is free\n");
     }
     let cx = desk.reader().await;
@@ -100,7 +100,7 @@ async fn listing_and_search_pass_over_generated_folders_and_say_what_they_skippe
         listed.lines().skip(1).map(|line| line.split('\t').next().unwrap().replace('\\', "/")).collect::<Vec<_>>()
     };
     assert_eq!(names(json!({})).await, ["deep/", "node_modules/", "b.TXT", "report.pdf"]);
-    assert_eq!(names(json!({ "glob": "*.txt" })).await, ["b.TXT", "deep/c.txt"]);
+    assert_eq!(names(json!({ "glob": "*.txt" })).await, ["b.TXT", "deep/.c.txt"]);
     for pattern in ["c++", "$5 (net)", r"costs \$\d"] {
         let found = call(&cx, "search_files", json!({ "pattern": pattern, "glob": "{b,report}.*" })).await.unwrap();
         assert_eq!(found, "b.TXT:1: C++ costs $5 (net)\n[Not searched: 1 PDF or Office file; use read_file.]");

@@ -125,7 +125,11 @@ async fn saved_content_goes_by_age_by_size_and_with_its_conversation() {
         fs::read_dir(desk.home.join("journal")).unwrap().count()
     };
     assert_eq!((kept().await, undo_state(&desk, &tickets[0]).await), (2, UndoState::Expired));
-    assert!(desk.undo(&tickets[0]).await.unwrap_err().message.contains("too old"));
+    let refused = desk.journal.undo(tickets[0].ticket.as_ref().unwrap(), async |_| Outcome::Cancelled).await;
+    assert!(refused.unwrap_err().message.contains("too old"));
+    write(&tickets[0], "a", "followed up").await;
+    assert!(desk.undo(&tickets[0]).await.unwrap() && desk.text("a") == "short", "its new changes can be undone");
+    desk.journal.forget(&[tickets[0].ticket.clone().unwrap()]).await.unwrap();
     desk.pass_days(11);
     assert_eq!((kept().await, undo_state(&desk, &tickets[2]).await), (1, UndoState::Possible));
     desk.journal.forget(&[tickets[2].ticket.clone().unwrap()]).await.unwrap();
