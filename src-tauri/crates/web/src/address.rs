@@ -104,13 +104,12 @@ pub fn links(text: &str) -> Vec<std::ops::Range<usize>> {
     let mut starts: Vec<usize> =
         ["http://", "https://", "www."].iter().flat_map(|start| text.match_indices(start)).map(|(at, _)| at).collect();
     starts.sort_unstable();
-    let mut found: Vec<std::ops::Range<usize>> = Vec::new();
+    let (mut found, mut scanned) = (Vec::new(), 0);
     for start in starts {
-        if found.last().is_none_or(|last| start >= last.end) {
+        if start >= scanned {
             let link = link_at(&text[start..]);
-            if parse(link).is_ok() && link != "www" {
-                found.push(start..start + link.len());
-            }
+            scanned = start + link.len();
+            found.extend((parse(link).is_ok() && link != "www").then_some(start..scanned));
         }
     }
     found

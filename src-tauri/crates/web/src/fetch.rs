@@ -37,7 +37,7 @@ impl Tool for Fetch {
     fn spec(&self) -> ToolSpec {
         ToolSpec::new(
             "fetch",
-            "Read a web page or PDF as text, paged when long.",
+            "Read a web page or PDF as text, paged when long. If it is labelled S1, follow each claim from it with [S1: \"its exact words\"].",
             json!({"type": "object", "required": ["url"], "properties": {
                 "url": {"type": "string"},
                 "page": {"type": "integer"},

@@ -8,3 +8,4 @@ mod research;
 #[path = "../../../web/tests/web/site.rs"]
 mod site;
 mod safety;
+mod roles;

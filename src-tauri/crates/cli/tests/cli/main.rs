@@ -2,6 +2,7 @@
 
 mod providers;
 
+mod builtin;
 mod commands;
 mod crashes;
 mod mcp;

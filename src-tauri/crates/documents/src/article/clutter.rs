@@ -83,3 +83,16 @@ pub(super) fn teasers(page: &Document) -> HashSet<String> {
 pub(super) fn is_advertisement_label(line: &str) -> bool {
     ["advert", "advertisement", "sponsored", "广告"].iter().any(|label| line.eq_ignore_ascii_case(label))
 }
+
+/// Line breaks in the source of a paragraph mean nothing, and the extractor would keep them.
+pub(super) fn unwrap_lines(page: &Document) {
+    for element in page.select("p, p :not(script, style), li:not(pre *)").nodes() {
+        for text in element.children().into_iter().filter(|child| child.is_text() && child.text().contains('\n')) {
+            let lines = text.text();
+            let edge = |is_space: bool| if is_space { " " } else { "" };
+            let (start, end) =
+                (lines.starts_with(char::is_whitespace), lines.trim_start().ends_with(char::is_whitespace));
+            text.set_text(format!("{}{}{}", edge(start), one_line(&lines), edge(end)));
+        }
+    }
+}

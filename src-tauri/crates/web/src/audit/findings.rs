@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use retinue_protocol::research::{Citation, CitationVerdict, SourceKind};
 
-use super::look_up;
+use super::{is_numbered, look_up};
 use crate::{
     archive::Contents,
     citation::Mark,
@@ -14,7 +14,7 @@ use crate::{
     shortened,
 };
 
-const MOST_PROBLEMS: usize = 40;
+const MOST_PROBLEMS: usize = 20;
 
 /// Problems come first, since a shortened report keeps only its start. It is written in the report's language.
 pub fn findings(archive: &Contents, report: &str) -> String {
@@ -25,7 +25,9 @@ pub fn findings(archive: &Contents, report: &str) -> String {
     let verified = checked.iter().filter(|(_, citation)| citation.verdict == CitationVerdict::Verified).count();
 
     let mut problems: Vec<String> = Vec::new();
-    for (_, citation) in &checked {
+    let mut position = 0;
+    for (mark, citation) in &checked {
+        position += usize::from(is_numbered(mark, citation));
         let name = literal(&citation.name, 200);
         let quotation = citation.quotation.as_deref().map(|quotation| literal(quotation, 160)).unwrap_or_default();
         let problem = match (citation.verdict, &citation.passage) {
@@ -52,7 +54,8 @@ pub fn findings(archive: &Contents, report: &str) -> String {
             }
             _ => continue,
         };
-        problems.push(problem);
+        let which = say(format!("Citation {position}: "), format!("引用 {position}："));
+        problems.push(if is_numbered(mark, citation) { which + &problem } else { problem });
     }
     for (figure, cited) in unsupported_figures(archive, report, &checked) {
         let figure = literal(&figure, 40);
@@ -189,7 +192,7 @@ fn sources(checked: &[(Mark, Citation)], chinese: bool) -> String {
     });
     match lines.collect::<String>() {
         list if list.is_empty() => list,
-        list => format!("{}\n\n{list}", if chinese { "来源：" } else { "Sources:" }),
+        list => format!("{}\n\n{list}", if chinese { "### 来源" } else { "### Sources" }),
     }
 }
 

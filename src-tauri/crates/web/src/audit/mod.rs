@@ -26,11 +26,8 @@ pub fn cited_report(archive: &Contents, report: &str) -> CitedReport {
     let report = report.replace([MARK_OPEN, MARK_CLOSE], "");
     let mut cited = CitedReport { text: String::new(), citations: Vec::new() };
     let mut copied = 0;
-    for (mark, citation) in look_up(archive, &report) {
-        // A plain link to a page that was read needs no mark.
-        if mark.span.is_empty() && citation.verdict == CitationVerdict::NoQuotation {
-            continue;
-        }
+    for (mark, citation) in look_up(archive, &report).into_iter().filter(|(mark, citation)| is_numbered(mark, citation))
+    {
         cited.text.push_str(report[copied..mark.span.start.max(copied)].trim_end_matches(' '));
         cited.text.push_str(&format!("{MARK_OPEN}{}{MARK_CLOSE}", cited.citations.len()));
         cited.citations.push(citation);
@@ -38,6 +35,11 @@ pub fn cited_report(archive: &Contents, report: &str) -> CitedReport {
     }
     cited.text.push_str(&report[copied..]);
     cited
+}
+
+/// A plain link to a page that was read needs no number.
+fn is_numbered(mark: &Mark, citation: &Citation) -> bool {
+    !mark.span.is_empty() || citation.verdict != CitationVerdict::NoQuotation
 }
 
 fn look_up(archive: &Contents, report: &str) -> Vec<(Mark, Citation)> {
@@ -98,13 +100,13 @@ fn judge(name: String, quotation: Option<String>, texts: &[(&Entry, Quotable)]) 
         origin: entry.record.origin.clone(),
         read_at: entry.read_at,
     };
-    let passage = found.map(|(entry, span)| passage(&entry.record.text, span, CONTEXT));
+    let passage = found.map(|(entry, span)| passage(&entry.record.text, span));
     Citation { name, quotation, verdict, source: Some(source), passage }
 }
 
-fn passage(text: &str, span: Range<usize>, context: usize) -> Passage {
-    let start = text.floor_char_boundary(span.start.saturating_sub(context));
-    let end = text.floor_char_boundary(span.end + context);
+fn passage(text: &str, span: Range<usize>) -> Passage {
+    let start = text.floor_char_boundary(span.start.saturating_sub(CONTEXT));
+    let end = text.floor_char_boundary(span.end + CONTEXT);
     let (mut before, mut after) = (text[start..span.start].to_owned(), text[span.end..end].to_owned());
     if start > 0 {
         before = format!("…{}", before.trim_start_matches(|c: char| c.is_ascii_alphanumeric()).trim_start());

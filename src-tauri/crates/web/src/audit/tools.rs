@@ -11,7 +11,6 @@ use retinue_tools::{Context, Effect, Tool, ToolError, parse};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::passage;
 use crate::{
     archive::{Archive, Contents, Entry},
     paging,
@@ -105,14 +104,15 @@ impl Tool for SearchSources {
 
 fn search(archive: &Contents, terms: &Terms) -> String {
     let mut hits = Vec::new();
-    for entry in &archive.entries {
-        hits.extend(terms.passages(&entry.record.text).into_iter().map(|(score, span)| (score, entry, span)));
+    for source in archive.sources() {
+        // An excerpt only repeats a source that was then opened.
+        for entry in source.iter().filter(|entry| entry.record.kind == source[0].record.kind) {
+            hits.extend(terms.passages(&entry.record.text).into_iter().map(|(score, span)| (score, entry, span)));
+        }
     }
     hits.sort_by_key(|(score, ..)| std::cmp::Reverse(*score));
-    let shown = hits.into_iter().take(MOST_HITS).map(|(_, entry, span)| {
-        let found = passage(&entry.record.text, span, 160);
-        format!("{}\n{}{}{}", heading(entry), found.before, found.text, found.after)
-    });
-    let shown: Vec<String> = shown.collect();
+    let shown = hits.into_iter().take(MOST_HITS);
+    let shown: Vec<String> =
+        shown.map(|(_, entry, span)| format!("S{}: {}", entry.number, entry.record.text[span].trim())).collect();
     if shown.is_empty() { "No source has any of these words.".into() } else { shown.join("\n\n") }
 }

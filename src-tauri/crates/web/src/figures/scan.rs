@@ -3,6 +3,10 @@
 use super::words;
 use crate::{address, quotation};
 
+const LONGEST_NAME: usize = 64;
+/// As in "two hundred thousand" or 1亿2000万3000.
+const MOST_SCALES: usize = 3;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unit {
     Plain,
@@ -137,7 +141,7 @@ impl Scanner {
         }
         if first.is_ascii_digit() {
             let (digits_end, readings) = self.digits(start);
-            let (end, readings) = self.units(digits_end, readings);
+            let (end, readings) = self.units(digits_end, readings, MOST_SCALES);
             return Some((end, readings, !self.is_label(start, digits_end)));
         }
         let (number_end, reading) = if first.is_ascii_alphabetic() {
@@ -155,7 +159,7 @@ impl Scanner {
                 words::chinese(self.text.get(start..).filter(|_| quotation::is_ideograph(first))?)?;
             (start + length, Reading::exact(value, step))
         };
-        let (end, readings) = self.units(number_end, vec![reading]);
+        let (end, readings) = self.units(number_end, vec![reading], MOST_SCALES);
         // Small numbers in words are mostly figures of speech: "one of", "十分", "一一".
         let has_place = self.text[start..end].iter().any(|c| "十百千万亿".contains(*c) || c.is_ascii());
         let is_claim =
@@ -172,7 +176,12 @@ impl Scanner {
             start - self.text[..start].iter().rev().take(8).take_while(|c| c.is_ascii_alphabetic()).count();
         let prefix: String = self.text[word_start..start].iter().collect();
         let is_name = !["", "usd", "eur", "gbp", "rmb", "cny"].contains(&prefix.as_str()) || self.before(start) == '_';
-        let token_end = self.run(end, |c| c.is_ascii_alphanumeric() || "-_/".contains(c));
+        let token_end = end
+            + self.text[end..]
+                .iter()
+                .take(LONGEST_NAME)
+                .take_while(|c| c.is_ascii_alphanumeric() || "-_/".contains(**c))
+                .count();
         let is_file =
             self.at(token_end) == '.' && (2..=4).contains(&self.word((token_end + 1).min(self.text.len())).len());
         is_numbering || is_mark || is_name || is_file
@@ -236,7 +245,7 @@ impl Scanner {
     }
 
     /// Applies what follows a number: a scale, a percent sign, or nothing at all.
-    fn units(&self, from: usize, readings: Vec<Reading>) -> (usize, Vec<Reading>) {
+    fn units(&self, from: usize, readings: Vec<Reading>, scales_left: usize) -> (usize, Vec<Reading>) {
         if let Some(end) = self.takes_any(from, &words::PERCENT) {
             return (end, with_unit(readings, Unit::Percent));
         }
@@ -250,12 +259,13 @@ impl Scanner {
         let scale = |scales: &[(&str, f64)]| {
             scales.iter().find_map(|(name, scale)| Some((self.takes(past_more, name)?, *scale)))
         };
-        if let Some((end, scale)) = scale(&words::SCALES).filter(|_| self.takes_any(from, &words::NOT_SCALES).is_none())
+        if let Some((end, scale)) =
+            scale(&words::SCALES).filter(|_| scales_left > 0 && self.takes_any(from, &words::NOT_SCALES).is_none())
         {
-            let (end, readings) = self.units(end, scaled(&readings, scale));
+            let (end, readings) = self.units(end, scaled(&readings, scale), scales_left - 1);
             // 1亿2000万 is one figure.
             let rest = (self.at(end).is_ascii_digit() && !self.before(end).is_ascii()).then(|| self.digits(end));
-            return match rest.map(|(end, rest)| self.units(end, rest)) {
+            return match rest.map(|(end, rest)| self.units(end, rest, scales_left - 1)) {
                 Some((end, rest)) if rest[0].value < scale => {
                     (end, vec![Reading { value: readings[0].value + rest[0].value, ..rest[0] }])
                 }

@@ -131,7 +131,7 @@ pub(crate) async fn ask(
     let missing = || {
         Failure::new(
             FailureCode::BadKey,
-            format!("{} has no key. Enter one in Settings, under Search.", services::name(service)),
+            format!("{} has no key. Enter one in Settings, under Web search.", services::name(service)),
         )
     };
     let key = match services::key_name(service) {

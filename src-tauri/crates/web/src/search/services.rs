@@ -46,7 +46,7 @@ fn base_url(service: SearchService, settings: &WebSettings, query: &str) -> Resu
     let base = Url::parse(&base).ok().filter(|url| url.scheme().starts_with("http"));
     base.ok_or_else(|| {
         Failure::refused(format!(
-            "{} needs an address that starts with http:// or https://. Enter it in Settings, under Search.",
+            "{} needs an address that starts with http:// or https://. Enter it in Settings, under Web search.",
             name(service)
         ))
     })
@@ -154,17 +154,17 @@ fn refusal(service: SearchService, status: StatusCode) -> Failure {
         }
         (SearchService::TavilyTrial, 400..500) => (
             FailureCode::Busy,
-            "The free trial's shared limit may be used up. Try later, or add a key in Settings, under Search.",
+            "The free trial's shared limit may be used up. Try later, or add a key in Settings, under Web search.",
         ),
         (SearchService::Bocha, 403) | (_, 402 | 432 | 433) => (
             FailureCode::OutOfCredit,
-            "The plan or balance is used up. Top it up, or choose another service in Settings, under Search.",
+            "The plan or balance is used up. Top it up, or choose another service in Settings, under Web search.",
         ),
         (_, 401 | 403 | 422) if key_name(service).is_some() => {
-            (FailureCode::BadKey, "It did not accept the key. Enter it again in Settings, under Search.")
+            (FailureCode::BadKey, "It did not accept the key. Enter it again in Settings, under Web search.")
         }
         (_, 429 | 500..) => (FailureCode::Busy, "Try again in a moment."),
-        _ => (FailureCode::Provider, "Check its address in Settings, under Search."),
+        _ => (FailureCode::Provider, "Check its address in Settings, under Web search."),
     };
     Failure::new(code, format!("{} answered {}. {advice}", name(service), status.as_u16()))
 }

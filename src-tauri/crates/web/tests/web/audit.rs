@@ -28,7 +28,7 @@ async fn a_sound_report_has_no_problem_and_lists_its_sources() {
     let report = "It cost €40m [S1: \"cost 40 million euros\"].\n\nAbout 300 jobs follow [S1: “will employ 320 people”], in 2026.";
     let expected = format!(
         "**Quotations found in their sources: 2 of 2.**\n\n\
-         Nothing was searched: the report rests on pages and files that were opened directly.\n\nSources:\n\n- S1: [{0}](<{0}>)",
+         Nothing was searched: the report rests on pages and files that were opened directly.\n\n### Sources\n\n- S1: [{0}](<{0}>)",
         site.at("/quay")
     );
     assert_eq!(findings(&researcher.archive(), report), expected);
@@ -62,11 +62,11 @@ async fn each_planted_fault_is_flagged_by_code_alone() {
     assert_eq!(
         problems,
         [
-            "- S1 does not say “the mayor called it a triumph”.",
-            "- S1 does not say “It will employ 230 people from spring 2026”. It says “It will employ 320 people from spring 2026”.",
-            "- S2 does not say “cost 40 million euros”.",
-            "- S9 was never read, so nothing supports it.",
-            &format!("- {} was never read, so nothing supports it.", site.at("/unread")),
+            "- Citation 2: S1 does not say “the mayor called it a triumph”.",
+            "- Citation 3: S1 does not say “It will employ 230 people from spring 2026”. It says “It will employ 320 people from spring 2026”.",
+            "- Citation 4: S2 does not say “cost 40 million euros”.",
+            "- Citation 5: S9 was never read, so nothing supports it.",
+            &format!("- Citation 6: {} was never read, so nothing supports it.", site.at("/unread")),
             "- The figure 45 million is not in S1.",
             "- The figure 12% is not in S1.",
             "- The figure 77% is in no source.",

@@ -92,3 +92,10 @@ fn any_figure_survives_being_rounded_and_rewritten_and_none_survives_being_chang
         assert_eq!(unverified(&changed, &[&source]), [changed.as_str()], "{source}");
     }
 }
+
+#[test]
+fn a_page_of_endless_repetition_is_scanned_like_any_other() {
+    for piece in ["1亿", "万", "1-", "http://[", "百分之", "1 to "] {
+        assert_eq!(unverified("77.7 at https://a.org", &[&format!("1{}", piece.repeat(20_000))]).len(), 2, "{piece}");
+    }
+}
