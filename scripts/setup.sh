@@ -8,12 +8,13 @@ packages=(
   build-essential pkg-config cmake clang libclang-dev git curl file
   libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev
   bubblewrap espeak-ng fonts-noto-cjk fonts-noto-color-emoji fonts-dejavu-core
+  fonts-liberation fonts-crosextra-carlito fonts-crosextra-caladea
 )
 if [ "$level" != run ]; then
   packages+=(webkit2gtk-driver xvfb xauth dbus dbus-x11 gnome-keyring libglib2.0-bin)
 fi
 if [ "$level" = full ]; then
-  packages+=(python3-venv)
+  packages+=(python3-venv libreoffice-impress libreoffice-writer libreoffice-calc poppler-utils)
 fi
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }

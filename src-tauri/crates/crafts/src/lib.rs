@@ -2,6 +2,7 @@
 
 mod deliver;
 mod images;
+mod office;
 mod prices;
 mod service;
 mod speech;
@@ -26,5 +27,10 @@ pub fn tools(keys: &Keys) -> Vec<Arc<dyn Tool>> {
         Arc::new(words::CountWords),
         Arc::new(story::StoryStatus),
     ];
-    tables::TableTool::ALL.map(|tool| Arc::new(tool) as Arc<dyn Tool>).into_iter().chain(others).collect()
+    tables::TableTool::ALL
+        .map(|tool| Arc::new(tool) as Arc<dyn Tool>)
+        .into_iter()
+        .chain(others)
+        .chain(office::tools())
+        .collect()
 }

@@ -92,6 +92,15 @@ impl Table {
         rows.last_mut().filter(is_total).into_iter().flatten().flatten().for_each(|span| span.bold = true);
         Self { aligns, rows }
     }
+
+    /// The space to put before a column's text: extra where it would crowd the figures on its left.
+    pub fn gutter(&self, column: usize, size: f64) -> f64 {
+        if column > 0 && self.aligns[column - 1] == Align::Right && self.aligns[column] == Align::Left {
+            size * 1.5
+        } else {
+            0.0
+        }
+    }
 }
 
 fn is_figure(text: &str) -> bool {

@@ -78,7 +78,8 @@ impl Ruler {
             let (word, line) =
                 extents.fold((0.0_f64, 0.0_f64), |most, (word, line)| (most.0.max(word), most.1.max(line)));
             let word = if word >= total / 2.0 { fair } else { word };
-            let (least, most) = (word + padding + 1.0, line + padding + 1.0);
+            let around = padding + table.gutter(column, font.size) + 1.0;
+            let (least, most) = (word + around, line + around);
             (least.max(most.min(fair * 0.6)), most)
         };
         let (least, most): (Vec<_>, Vec<_>) = (0..count).map(bounds).unzip();
@@ -94,8 +95,9 @@ impl Ruler {
     /// Whether a column is narrower than one of its words. One wider than half the table is an address, and may break.
     pub fn breaks_words(&self, table: &Table, font: Type, padding: f64, widths: &[f64]) -> bool {
         let half = widths.iter().sum::<f64>() / 2.0;
-        let breaks = |(spans, width): (&Vec<Span>, &f64)| (width - padding..half).contains(&self.extent(spans, font).0);
-        table.rows.iter().any(|row| row.iter().zip(widths).any(breaks))
+        let room = |column: usize| widths[column] - padding - table.gutter(column, font.size);
+        let breaks = |(column, spans): (usize, &Vec<Span>)| (room(column)..half).contains(&self.extent(spans, font).0);
+        table.rows.iter().any(|row| row.iter().enumerate().any(breaks))
     }
 
     fn words(&self, spans: &[Span], font: Type) -> Vec<Word> {

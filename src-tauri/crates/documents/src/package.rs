@@ -268,10 +268,10 @@ impl Package {
         let declare =
             |(name, kind): (&String, &String)| format!(r#"<Override PartName="/{name}" ContentType="{kind}"/>"#);
         let added: String = self.new_content_types.iter().map(declare).collect();
-        let removed = self.removed.clone();
+        let outdated: BTreeSet<_> = self.removed.iter().chain(self.new_content_types.keys()).cloned().collect();
         self.edit(CONTENT_TYPES, |root, splices| {
             for node in root.children_named("Override") {
-                if node.attr("PartName").is_some_and(|name| removed.contains(name.trim_start_matches('/'))) {
+                if node.attr("PartName").is_some_and(|name| outdated.contains(name.trim_start_matches('/'))) {
                     splices.replace(node.range(), "");
                 }
             }

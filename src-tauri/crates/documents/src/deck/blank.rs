@@ -6,7 +6,7 @@ use retinue_charts::{Corners, Cover, Heading, Theme};
 use super::frame::{Frame, Level, Rect};
 use super::shapes::{Shapes, inherited_body, root, slide_number, text_body};
 use super::text::level_styles;
-use crate::drawing::{self, emu, faint_fill, fill, theme_xml};
+use crate::drawing::{self, NAMESPACES, emu, faint_fill, fill, theme_xml};
 use crate::package::Package;
 use crate::xml::escape;
 
@@ -51,8 +51,17 @@ pub fn package(theme: &Theme, title: &str, footer: &str) -> Result<Package> {
     package.relate(MASTER, "theme", THEME)?;
     let master_id = package.relate(MAIN, "slideMaster", MASTER)?;
     package.relate(MAIN, "theme", THEME)?;
-    package.add_xml("ppt/presProps.xml", "presentationml.presProps", &root("presentationPr", "", ""));
-    package.relate(MAIN, "presProps", "ppt/presProps.xml")?;
+    let table_styles = format!(r#"<a:tblStyleLst {NAMESPACES} def="{{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}}"/>"#);
+    let expected = [
+        ("presProps", root("presentationPr", "", "")),
+        ("viewProps", root("viewPr", "", "")),
+        ("tableStyles", table_styles),
+    ];
+    for (kind, xml) in expected {
+        let part = format!("ppt/{kind}.xml");
+        package.add_xml(&part, &format!("presentationml.{kind}"), &xml);
+        package.relate(MAIN, kind, &part)?;
+    }
     let presentation = format!(
         r#"<p:sldMasterIdLst><p:sldMasterId id="{FIRST_MASTER_ID}" r:id="{master_id}"/></p:sldMasterIdLst><p:sldSz cx="{}" cy="{}"/><p:notesSz cx="6858000" cy="9144000"/><p:defaultTextStyle>{}</p:defaultTextStyle>"#,
         emu(WIDTH),
@@ -162,7 +171,7 @@ impl Designer<'_> {
                 "twoObj",
                 &BODY.columns(2, 36.0).into_iter().map(|half| (half, Some(20.0))).collect::<Vec<_>>(),
             ),
-            self.content("Text and Visual", "txAndObj", &[(beside, Some(18.0)), (visual, Some(18.0))]),
+            self.content("Text and Visual", "txAndObj", &[(beside, Some(20.0)), (visual, Some(20.0))]),
             self.quote(),
             self.content("Title Only", "titleOnly", &[]),
         ]
@@ -225,7 +234,7 @@ impl Designer<'_> {
         }
         let title = Frame::new(Rect::new(MARGIN, 96.0, width, 208.0), [Level::heading(46.0, inks.0)]);
         let subtitle = Frame::new(Rect::new(MARGIN, 334.0, width, 130.0), [Level::body(20.0, inks.1).spaced(6.0)]);
-        add_pair(&mut shapes, [(r#"type="ctrTitle""#, title), (r#"type="subTitle" idx="1""#, subtitle)], "b");
+        add_pair(&mut shapes, [(r#"type="ctrTitle""#, title), (r#"type="subTitle" idx="1""#, subtitle)]);
         Layout { name: "Title Slide", kind: "title", shapes, background: Some(background) }
     }
 
@@ -239,17 +248,17 @@ impl Designer<'_> {
         }
         let title = Frame::new(Rect::new(MARGIN, 140.0, 740.0, 140.0), [Level::heading(38.0, "tx2")]);
         let subtitle = Frame::new(Rect::new(MARGIN, 294.0, 620.0, 104.0), [Level::body(20.0, "folHlink").spaced(6.0)]);
-        add_pair(&mut shapes, [(r#"type="title""#, title), (r#"type="body" idx="1""#, subtitle)], "b");
+        add_pair(&mut shapes, [(r#"type="title""#, title), (r#"type="body" idx="1""#, subtitle)]);
         Layout { name: "Section Header", kind: "secHead", shapes, background: Some("bg2") }
     }
 
     fn quote(&self) -> Layout {
         let mut shapes = Shapes::default();
-        shapes.bar(Rect::new(112.0, 130.0, 5.0, 280.0), &fill("accent1"));
-        let words = Level { bold: false, leading: 1.05, ..Level::heading(32.0, "tx2") };
-        let words = Frame::new(Rect::new(148.0, 130.0, 700.0, 224.0), [words]);
-        let speaker = Frame::new(Rect::new(148.0, 364.0, 700.0, 50.0), [Level::body(18.0, "folHlink")]);
-        add_pair(&mut shapes, [(r#"type="title""#, words), (r#"type="body" idx="1""#, speaker)], "ctr");
+        shapes.bar(Rect::new(130.0, 334.0, 72.0, 4.0), &fill("accent1"));
+        let words = Level { bold: false, leading: 1.05, ..Level::heading(36.0, "tx2") };
+        let words = Frame::new(Rect::new(130.0, 70.0, 700.0, 240.0), [words]);
+        let speaker = Frame::new(Rect::new(130.0, 358.0, 700.0, 90.0), [Level::body(20.0, "folHlink")]);
+        add_pair(&mut shapes, [(r#"type="title""#, words), (r#"type="body" idx="1""#, speaker)]);
         self.add_footer(&mut shapes);
         Layout { name: "Quote", kind: "cust", shapes, background: Some("bg2") }
     }
@@ -277,8 +286,8 @@ impl Designer<'_> {
 }
 
 /// A title, and the smaller text below it.
-fn add_pair(shapes: &mut Shapes, pair: [(&str, Frame); 2], title_anchor: &str) {
-    for ((slot, frame), (name, anchor)) in pair.into_iter().zip([("Title", title_anchor), ("Subtitle", "t")]) {
+fn add_pair(shapes: &mut Shapes, pair: [(&str, Frame); 2]) {
+    for ((slot, frame), (name, anchor)) in pair.into_iter().zip([("Title", "b"), ("Subtitle", "t")]) {
         shapes.placeholder(name, slot, Some(frame.rect), &text_body(&frame, anchor, "l", &prompt(name)));
     }
 }

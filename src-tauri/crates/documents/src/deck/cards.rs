@@ -7,10 +7,18 @@ use super::description::{Card, Stat};
 use super::frame::{Frame, Level, Rect, scales};
 use super::shapes::{ELLIPSE, text_body};
 use super::text::{Line, Marker};
-use crate::drawing::{fill, hairline};
+use crate::drawing::fill;
 
 /// Where a block that is shorter than its room stands in it: a little above the middle.
 const OPTICAL_CENTRE: f64 = 0.35;
+/// Less spare height than this looks like a mistake rather than a margin.
+const LEAST_MARGIN: f64 = 90.0;
+
+/// The height for cards that need `needed`: most of their room, or all of it if little would be left.
+fn settle(needed: f64, room: f64) -> f64 {
+    let height = needed.max(room * 0.72);
+    if room - height < LEAST_MARGIN { room } else { height }
+}
 
 fn card_lines(card: &Card) -> Vec<Line> {
     let heading = (!card.heading.is_empty()).then(|| Line::new(&card.heading, 0));
@@ -44,7 +52,7 @@ impl Composer<'_> {
         let mut frame =
             Frame { insets: [inset; 4], ..Frame::new(room, self.card_levels(size, self.scheme().highlight())) };
         let (scale, tallest) = self.fit_alike("column", &frame, &texts, SMALLEST_TEXT / size);
-        let height = (tallest + gap).max(room.h * 0.6).min(room.h);
+        let height = settle(tallest + gap, room.h);
         area.take_top((room.h - height) * down * OPTICAL_CENTRE, 0.0);
         let surface = self.scheme().surface();
         for row in texts.chunks(across) {
@@ -57,8 +65,8 @@ impl Composer<'_> {
     }
 
     pub fn steps(&mut self, cards: &[Card], mut area: Rect) -> Result<()> {
-        let (gap, disc, texts) = (self.sized(24.0), self.sized(46.0), cards.iter().map(card_lines).collect::<Vec<_>>());
-        let size = if cards.len() <= 4 { 18.0 } else { 16.0 };
+        let (gap, disc, texts) = (self.sized(24.0), self.sized(52.0), cards.iter().map(card_lines).collect::<Vec<_>>());
+        let size = if cards.len() <= 4 { 20.0 } else { 17.0 };
         let room = Rect { h: area.h - disc - gap, ..area.columns(cards.len(), gap)[0] };
         let mut frame = Frame::new(room, self.card_levels(size, self.scheme().heading()));
         let (scale, tallest) = self.fit_alike("step", &frame, &texts, SMALLEST_TEXT / size);
@@ -67,7 +75,7 @@ impl Composer<'_> {
         for ((number, lines), rect) in (1..).zip(&texts).zip(area.columns(cards.len(), gap)) {
             if number < cards.len() {
                 let link = Rect::new(rect.x + disc + gap / 2.0, track.y + disc / 2.0 - 1.0, rect.w - disc, 2.0);
-                self.shapes.bar(link, &hairline());
+                self.shapes.bar(link, &self.scheme().hairline());
             }
             let digit = Level::heading(self.sized(20.0), self.scheme().on("accent1"));
             let badge = Frame::new(Rect { x: rect.x, w: disc, ..track }, [Level { leading: 1.0, ..digit }]);
@@ -115,7 +123,7 @@ impl Composer<'_> {
         let (scale, tallest) = self.fit_alike("stat", &frame, &texts, 0.85);
         let mut height = tallest.min(room.h);
         if alone {
-            let padding = ((room.h * 0.62 - height) / 2.0).max(0.0);
+            let padding = (settle(height, room.h) - height) / 2.0;
             frame.insets[1] += padding;
             height += 2.0 * padding;
             area.take_top((room.h - height) * OPTICAL_CENTRE, 0.0);

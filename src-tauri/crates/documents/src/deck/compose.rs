@@ -5,13 +5,15 @@ use anyhow::Result;
 use super::description::{Kind, Slide};
 use super::frame::{Fitter, Frame, Level, Rect};
 use super::layouts::{Layout, Master, Slot};
-use super::shapes::{RECTANGLE, Shapes, inherited_body, rounded, slide_number, text_body};
+use super::shapes::{RECTANGLE, Shapes, centred_body, inherited_body, rounded, slide_number, text_body};
 use super::text::{Line, Marker, Writer};
 use crate::drawing::{Scheme, chart};
 use crate::picture::Pictures;
 
 /// The smallest that body text gets on a slide 540 points high.
 pub const SMALLEST_TEXT: f64 = 14.0;
+/// How much larger the text of a sparse slide is set.
+const ROOMY: f64 = 1.1;
 
 pub struct Composer<'a> {
     pub writer: Writer<'a>,
@@ -83,7 +85,10 @@ impl<'a> Composer<'a> {
             Rect { w: right_edge.map_or(rect.w, |edge| rect.w.min(edge - rect.x)), ..rect }
         };
         if let Some(slot) = layout.slot("title") {
-            self.fill(large.0, slot, narrowed(slot), &[Line::new(large.1, 0)], 0.65)?;
+            let lines = [Line::new(large.1, 0)];
+            let frame = Frame { rect: narrowed(slot), ..slot.frame.clone() };
+            let rect = if slot.is_flush_left { self.fitter.balanced(&frame, &lines) } else { frame.rect };
+            self.fill(large.0, slot, rect, &lines, 0.65)?;
         }
         let lines: Vec<_> = small.1.lines().filter(|line| !line.is_empty()).map(|line| Line::new(line, 0)).collect();
         match layout.bodies().first() {
@@ -144,7 +149,19 @@ impl<'a> Composer<'a> {
                 area
             };
             let least = self.sized(if slide.has_visual() { SMALLEST_TEXT } else { 16.0 }) / slot.frame.level(0).size;
-            self.fill(if slide.bullets.is_empty() { "text" } else { "bullets" }, slot, rect, &lines, least.min(1.0))?;
+            let field = if slide.bullets.is_empty() { "text" } else { "bullets" };
+            let mut frame = Frame { rect, ..slot.frame.clone() };
+            let mut scale = self.fit(field, &frame, &lines, least.min(1.0));
+            // A few short points would huddle at the top, so they get larger type and more air.
+            if self.fitter.height(&frame, &lines, ROOMY) < rect.h * 0.7
+                && scale == 1.0
+                && frame.level(0).size <= self.sized(22.0)
+            {
+                frame.levels[0].space_before *= 1.4;
+                scale = ROOMY;
+            }
+            let is_centred = slide.chart.is_some() || slide.image.is_some();
+            self.place(field, slot, &frame, &lines, scale, is_centred)?;
         }
         let free =
             bodies.get(usize::from(slide.has_words())).filter(|slot| slot.kind == "obj").map(|slot| slot.reference());
@@ -157,7 +174,7 @@ impl<'a> Composer<'a> {
             if area.h < self.sized(170.0) {
                 self.faults.push("too little room is left for the chart. Drop the subtitle, stats or takeaway.".into());
             }
-            let size = self.sized(if chart.categories.len() > 10 { 11.0 } else { 13.0 });
+            let size = self.sized(if chart.categories.len() * chart.series.len() > 14 { 12.0 } else { 14.0 });
             let graphic = chart::embed(self.writer.package, self.writer.part, chart, &self.master.scheme, size)?;
             self.shapes.graphic("Chart", &chart::description(chart), slot, area, &graphic);
         } else if let Some(rows) = &slide.table {
@@ -200,13 +217,22 @@ impl<'a> Composer<'a> {
     fn fill(&mut self, field: &str, slot: &Slot, rect: Rect, lines: &[Line], least: f64) -> Result<()> {
         let frame = Frame { rect, ..slot.frame.clone() };
         let scale = self.fit(field, &frame, lines, least);
-        let body = inherited_body(&self.writer.paragraphs(lines, &frame, scale)?);
-        self.shapes.placeholder(
-            &capitalized(field),
-            &slot.reference(),
-            (rect != slot.frame.rect).then_some(rect),
-            &body,
-        );
+        self.place(field, slot, &frame, lines, scale, false)
+    }
+
+    fn place(
+        &mut self,
+        field: &str,
+        slot: &Slot,
+        frame: &Frame,
+        lines: &[Line],
+        scale: f64,
+        is_centred: bool,
+    ) -> Result<()> {
+        let paragraphs = self.writer.paragraphs(lines, frame, scale)?;
+        let body = if is_centred { centred_body(&paragraphs) } else { inherited_body(&paragraphs) };
+        let moved = Some(frame.rect).filter(|rect| *rect != slot.frame.rect);
+        self.shapes.placeholder(&capitalized(field), &slot.reference(), moved, &body);
         Ok(())
     }
 

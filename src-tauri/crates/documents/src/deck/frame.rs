@@ -211,6 +211,18 @@ impl Fitter {
         fitting.ok_or_else(|| self.advice(frame, lines, least))
     }
 
+    /// The frame, narrowed so that a heading of several lines does not end in a stray word.
+    pub fn balanced(&self, frame: &Frame, lines: &[Line]) -> Rect {
+        let height = |w| self.height(&Frame { rect: Rect { w, ..frame.rect }, ..frame.clone() }, lines, 1.0);
+        let (full, needed) = (frame.rect.w, height(frame.rect.w));
+        if needed == height(f64::MAX) || needed > frame.rect.h * 0.75 {
+            return frame.rect;
+        }
+        let widths = (0..25).map(|step| full * (1.0 - f64::from(step) * 0.02));
+        let narrowest = widths.take_while(|&w| height(w) == needed).last().unwrap_or(full);
+        Rect { w: (narrowest * 1.06).min(full), ..frame.rect }
+    }
+
     /// What to cut from lines that overflow at the scale `least`.
     pub fn advice(&self, frame: &Frame, lines: &[Line], least: f64) -> String {
         let room = frame.rect.h + 0.5;

@@ -17,6 +17,7 @@ pub struct Slot {
     pub frame: Frame,
     /// What the layout shows in it, which for a footer is the footer.
     pub text: String,
+    pub is_flush_left: bool,
 }
 
 #[derive(Clone)]
@@ -69,8 +70,9 @@ impl Layout {
             master.at(&["txStyles", styles]).into_iter().for_each(|styles| frame.overlay_styles(styles));
             let parent = master.all("sp").find(|parent| placeholder_type(*parent) == Some(family(kind)));
             parent.into_iter().chain([shape]).for_each(|shape| frame.overlay_shape(shape));
+            let is_flush_left = shape.all("lvl1pPr").any(|level| level.attr("algn") == Some("l"));
             let text = shape.all("t").filter_map(|text| text.text()).collect();
-            Some(Slot { kind: kind.to_owned(), index: index(shape), frame, text })
+            Some(Slot { kind: kind.to_owned(), index: index(shape), frame, text, is_flush_left })
         };
         Ok(Self {
             part: part.to_owned(),

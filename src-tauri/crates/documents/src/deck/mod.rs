@@ -23,7 +23,7 @@ use self::compose::Composer;
 use self::description::Slide;
 use self::frame::{Fitter, Rect};
 use self::layouts::Master;
-use crate::drawing::EMU_PER_POINT;
+use crate::drawing::{self, EMU_PER_POINT};
 use crate::package::{Kind, Package};
 use crate::picture::Pictures;
 use crate::read::deck::slide_parts;
@@ -49,16 +49,22 @@ pub struct Request {
 pub fn make(request: Request) -> Result<String> {
     let count = request.slides.len();
     ensure!((1..=MAX_SLIDES).contains(&count), "A deck has from 1 to {MAX_SLIDES} slides, not {count}.");
+    let title = request.slides[0]["title"].as_str().unwrap_or_default();
     let mut deck = match &request.template {
         Some(template) => {
             ensure!(request.footer.is_empty(), "A template brings its own footer. Leave `footer` out.");
             let mut deck = Deck::open(Package::open(template)?)?;
             deck.remove(&deck.slides.clone())?;
+            // Its title, author and thumbnail belong to the old slides.
+            deck.package.unrelate("", |link| {
+                link.kind.ends_with("-properties") && link.kind != "custom-properties" || link.kind == "thumbnail"
+            })?;
+            drawing::set_title(&mut deck.package, title)?;
             deck
         }
         None => {
             let theme = Theme::load(request.theme.as_deref())?;
-            let title = request.slides[0]["title"].as_str().unwrap_or_default();
+
             let corner_radius = if theme.layout.corners == Corners::Round { CORNER_RADIUS } else { 0.0 };
             Deck { corner_radius, ..Deck::open(blank::package(&theme, title, &request.footer)?)? }
         }

@@ -32,6 +32,10 @@ pub fn inherited_body(paragraphs: &str) -> String {
     format!("<p:txBody><a:bodyPr/><a:lstStyle/>{paragraphs}</p:txBody>")
 }
 
+pub fn centred_body(paragraphs: &str) -> String {
+    format!(r#"<p:txBody><a:bodyPr anchor="ctr"/><a:lstStyle/>{paragraphs}</p:txBody>"#)
+}
+
 pub fn slide_number(number: &str) -> String {
     format!(
         r#"<a:p><a:fld id="{{B6F15528-21DE-4FAA-801E-634DDDAF4B2B}}" type="slidenum"><a:rPr lang="en-US"/><a:t>{number}</a:t></a:fld></a:p>"#

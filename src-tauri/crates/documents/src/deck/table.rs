@@ -6,7 +6,7 @@ use super::compose::Composer;
 use super::description::Rows;
 use super::frame::{Frame, Level, Rect};
 use super::text::{Line, Marker};
-use crate::drawing::{emu, fill, hairline};
+use crate::drawing::{emu, fill};
 use crate::markup::{self, Align, Span, Table};
 
 /// PowerPoint's "No Style, No Grid". Cells carry their own look, which every program then shows alike.
@@ -20,8 +20,8 @@ struct Setting {
     breaks_words: bool,
 }
 
-fn insets(size: f64) -> [f64; 4] {
-    [0.7, 0.3, 0.7, 0.3].map(|ems| ems * size)
+fn insets(table: &Table, column: usize, size: f64) -> [f64; 4] {
+    [0.7 * size + table.gutter(column, size), 0.3 * size, 0.7 * size, 0.3 * size]
 }
 
 impl Composer<'_> {
@@ -61,9 +61,8 @@ impl Composer<'_> {
         let air = ((area.h - needed) / rows.len() as f64).min(setting.size * 1.2).floor();
         let grid: String = setting.widths.iter().map(|&width| format!(r#"<a:gridCol w="{}"/>"#, emu(width))).collect();
         let mut body = String::new();
-        for (index, (row, height)) in table.rows.iter().zip(&setting.heights).enumerate() {
-            let cells =
-                row.iter().zip(&table.aligns).map(|(spans, &align)| self.cell(spans, align, setting.size, index));
+        for (row, height) in setting.heights.iter().enumerate() {
+            let cells = (0..columns).map(|column| self.cell(&table, row, column, setting.size));
             body += &format!(r#"<a:tr h="{}">{}</a:tr>"#, emu(height + air), cells.collect::<Result<String>>()?);
         }
         let graphic = format!(
@@ -74,20 +73,23 @@ impl Composer<'_> {
     }
 
     fn set(&self, table: &Table, size: f64, width: f64) -> Setting {
-        let (level, insets) = (Level::body(size, "tx1"), insets(size));
-        let (font, padding) = (self.fitter.font(&level, 1.0), insets[0] + insets[2]);
+        let level = Level::body(size, "tx1");
+        let (font, padding) = (self.fitter.font(&level, 1.0), 2.0 * insets(table, 0, size)[0]);
         let widths = self.fitter.ruler.column_widths(table, font, padding, width);
-        let cell_height = |(spans, &w): (&Vec<Span>, &f64)| {
-            let frame = Frame { insets, ..Frame::new(Rect { w, ..Rect::default() }, [level.clone()]) };
+        let cell_height = |(column, spans): (usize, &Vec<Span>)| {
+            let frame = Frame {
+                insets: insets(table, column, size),
+                ..Frame::new(Rect { w: widths[column], ..Rect::default() }, [level.clone()])
+            };
             self.fitter.height(&frame, &[Line { spans: spans.clone(), level: 0, marker: Marker::Inherited }], 1.0)
         };
         let heights =
-            table.rows.iter().map(|row| row.iter().zip(&widths).map(cell_height).fold(0.0, f64::max)).collect();
+            table.rows.iter().map(|row| row.iter().enumerate().map(cell_height).fold(0.0, f64::max)).collect();
         let breaks_words = self.fitter.ruler.breaks_words(table, font, padding, &widths);
         Setting { size, widths, heights, breaks_words }
     }
 
-    fn cell(&mut self, spans: &[Span], align: Align, size: f64, row: usize) -> Result<String> {
+    fn cell(&mut self, table: &Table, row: usize, column: usize, size: f64) -> Result<String> {
         let scheme = self.scheme();
         let (paint, ink) = match row {
             0 if scheme.is_dark() => (scheme.surface(), scheme.highlight()),
@@ -96,10 +98,10 @@ impl Composer<'_> {
             _ => ("<a:noFill/>".to_owned(), "tx1"),
         };
         let size_attribute = format!(r#" sz="{}""#, size * 100.0);
-        let runs = self.writer.runs(spans, &size_attribute, &fill(ink))?;
-        let [left, top, right, bottom] = insets(size).map(emu);
-        let align = if align == Align::Right { "r" } else { "l" };
-        let rule = hairline();
+        let runs = self.writer.runs(&table.rows[row][column], &size_attribute, &fill(ink))?;
+        let [left, top, right, bottom] = insets(table, column, size).map(emu);
+        let align = if table.aligns[column] == Align::Right { "r" } else { "l" };
+        let rule = scheme.hairline();
         Ok(format!(
             r#"<a:tc><a:txBody><a:bodyPr/><a:lstStyle/><a:p><a:pPr algn="{align}"/>{runs}<a:endParaRPr{size_attribute}/></a:p></a:txBody><a:tcPr marL="{left}" marR="{right}" marT="{top}" marB="{bottom}" anchor="ctr"><a:lnL w="0"><a:noFill/></a:lnL><a:lnR w="0"><a:noFill/></a:lnR><a:lnB w="6350">{rule}</a:lnB>{paint}</a:tcPr></a:tc>"#
         ))

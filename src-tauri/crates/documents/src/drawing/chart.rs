@@ -5,7 +5,7 @@ use retinue_charts::{Chart, ChartKind, Series};
 use rust_xlsxwriter::Workbook;
 use rust_xlsxwriter::utility::column_number_to_name;
 
-use super::{NAMESPACES, Scheme, fill, hairline};
+use super::{NAMESPACES, Scheme, fill};
 use crate::package::Package;
 use crate::xml::escape;
 
@@ -187,7 +187,11 @@ impl Writer<'_> {
         let share = self.is_round() && self.chart.suffix.trim() != "%";
         format!(
             r#"<c:numFmt formatCode="{}" sourceLinked="0"/><c:spPr><a:noFill/></c:spPr>{}{}<c:showLegendKey val="0"/><c:showVal val="{}"/><c:showCatName val="0"/><c:showSerName val="0"/><c:showPercent val="{}"/><c:showBubbleSize val="0"/>"#,
-            if share { "0%".into() } else { self.number_format(self.decimals()) },
+            if share {
+                "0%".into()
+            } else {
+                self.number_format(format!("#,##0.{}", "0".repeat(self.decimals())).trim_end_matches('.'))
+            },
             self.text(ink, true),
             position.map(|position| format!(r#"<c:dLblPos val="{position}"/>"#)).unwrap_or_default(),
             u8::from(!share),
@@ -205,11 +209,11 @@ impl Writer<'_> {
         self.values().fold(0.0, |largest, value| value.abs().max(largest))
     }
 
-    fn number_format(&self, decimals: usize) -> String {
+    fn number_format(&self, digits: &str) -> String {
         let literal =
             |text: &str| if text.is_empty() { String::new() } else { format!("\"{}\"", text.replace('"', "")) };
-        let fraction = if decimals > 0 { format!(".{}", "0".repeat(decimals)) } else { String::new() };
-        escape(&format!("{}#,##0{fraction}{}", literal(&self.chart.prefix), literal(&self.chart.suffix)))
+
+        escape(&format!("{}{digits}{}", literal(&self.chart.prefix), literal(&self.chart.suffix)))
     }
 
     fn axes(&self) -> String {
@@ -217,7 +221,7 @@ impl Writer<'_> {
         let sideways = chart.kind == ChartKind::Bar;
         let (category_side, value_side) = if sideways { ("l", "b") } else { ("b", "l") };
         let text = self.text(self.scheme.muted(), false);
-        let line = format!(r#"<c:spPr><a:ln w="9525">{}</a:ln></c:spPr>"#, hairline());
+        let line = format!(r#"<c:spPr><a:ln w="9525">{}</a:ln></c:spPr>"#, self.scheme.hairline());
         let ticks = r#"<c:majorTickMark val="none"/><c:minorTickMark val="none"/><c:tickLblPos val="low"/>"#;
         let (tag, ending) = match chart.kind {
             ChartKind::Scatter => ("valAx", r#"<c:crossBetween val="midCat"/>"#),
@@ -235,15 +239,13 @@ impl Writer<'_> {
         // Left to itself, Office starts close values above zero, which exaggerates the differences between bars.
         let from_zero = (self.has_bars() || chart.kind == ChartKind::Area) && self.values().all(|value| value >= 0.0);
         let redundant = self.has_bars() && self.is_labelled() && !chart.stacked;
-        let smallest = self.values().fold(f64::MAX, f64::min);
-        let spread = self.values().fold(f64::MIN, f64::max) - if from_zero { 0.0 } else { smallest };
-        let tick_decimals = -(spread.max(self.largest() / 1e4).max(1e-8) / 5.0).log10().floor();
+
         let values = format!(
             r#"<c:valAx><c:axId val="2"/><c:scaling><c:orientation val="minMax"/>{}</c:scaling><c:delete val="0"/><c:axPos val="{value_side}"/>{}{}<c:numFmt formatCode="{}" sourceLinked="0"/>{}<c:spPr><a:ln><a:noFill/></a:ln></c:spPr>{text}<c:crossAx val="1"/><c:crosses val="{}"/><c:crossBetween val="{}"/></c:valAx>"#,
             if from_zero { r#"<c:min val="0"/>"# } else { "" },
             if redundant { String::new() } else { format!("<c:majorGridlines>{line}</c:majorGridlines>") },
             self.axis_title(chart.y_label.as_deref(), !sideways),
-            self.number_format(tick_decimals.max(0.0) as usize),
+            self.number_format(if self.largest() < 2000.0 { "General" } else { "#,##0" }),
             ticks.replace("low", if redundant { "none" } else { "nextTo" }),
             if sideways { "max" } else { "autoZero" },
             if matches!(chart.kind, ChartKind::Area | ChartKind::Scatter) { "midCat" } else { "between" },

@@ -25,16 +25,17 @@ pub fn faint_fill(slot: &str, percent: u32) -> String {
     format!(r#"<a:solidFill><a:schemeClr val="{slot}"><a:alpha val="{percent}000"/></a:schemeClr></a:solidFill>"#)
 }
 
-/// The content of a line element, for grid lines and table rules.
-pub fn hairline() -> String {
-    faint_fill("tx1", 18)
-}
-
 /// Starts a new file whose main part is `main`.
 pub fn new_package(main: &str, title: &str) -> Result<Package> {
-    const PROPERTIES: &str = "docProps/core.xml";
     let mut package = Package::default();
     package.relate("", "officeDocument", main)?;
+    set_title(&mut package, title)?;
+    Ok(package)
+}
+
+/// For a package that has no properties yet.
+pub fn set_title(package: &mut Package, title: &str) -> Result<()> {
+    const PROPERTIES: &str = "docProps/core.xml";
     package.relate(
         "",
         "http://schemas.openxmlformats.org/package/2006/relationships/metadata/core-properties",
@@ -45,5 +46,5 @@ pub fn new_package(main: &str, title: &str) -> Result<Package> {
         escape(title)
     );
     package.add(PROPERTIES, "application/vnd.openxmlformats-package.core-properties+xml", properties);
-    Ok(package)
+    Ok(())
 }

@@ -105,6 +105,16 @@ impl Scheme {
         if self.has_surface() { fill("bg2") } else { faint_fill("tx1", 6) }
     }
 
+    /// The fill of grid lines and table rules. It is opaque, since not every program draws faint borders.
+    pub fn hairline(&self) -> String {
+        let shade = if self.is_dark() {
+            r#"<a:lumMod val="80000"/><a:lumOff val="20000"/>"#
+        } else {
+            r#"<a:lumMod val="86000"/>"#
+        };
+        format!(r#"<a:solidFill><a:schemeClr val="bg1">{shade}</a:schemeClr></a:solidFill>"#)
+    }
+
     /// The colour for text that stands on `slot`.
     pub fn on(&self, slot: &str) -> &'static str {
         let contrast = |ink| self.color(slot).contrast(self.color(ink));

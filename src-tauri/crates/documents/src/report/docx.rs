@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::styles::{self, BULLETS, root, twips};
-use super::{CONTENTS_DEPTH, Content, Figure, Report, is_long, pdf};
+use super::{CONTENTS_DEPTH, Content, Figure, Report, is_long, is_short, pdf};
 use crate::drawing::{self, Scheme, chart, emu, theme_xml};
 use crate::markup::{Align, Block, Span, Table, plain_text};
 use crate::measure::is_wide;
@@ -49,6 +49,7 @@ pub fn write(report: &Report, output: &Path) -> Result<String> {
     add("styles", styles::styles(report))?;
     add("numbering", styles::numbering(report, &numbered_lists))?;
     add("footnotes", root("footnotes", &(SEPARATORS.to_owned() + &footnotes.concat())))?;
+    add("fontTable", root("fonts", ""))?;
     add("settings", root("settings", SETTINGS))?;
     let footer = format!("{}<w:r><w:tab/></w:r>{}", run("", &report.footer), field("PAGE", "1"));
     let footer = add("footer", root("ftr", &paragraph("Footer", "", &footer)))?;
@@ -214,13 +215,16 @@ impl Writer<'_> {
             let (style, repeats) = if index == 0 { ("TableHeading", "<w:tblHeader/>") } else { ("TableText", "") };
             let whole = if is_long(row) { "" } else { "<w:cantSplit/>" };
             rows += &format!("<w:tr><w:trPr>{whole}{repeats}</w:trPr>");
-            for ((spans, align), width) in row.iter().zip(&table.aligns).zip(&widths) {
-                let align = match align {
+            let keep = if is_short(table) && index + 1 < table.rows.len() { "<w:keepNext/>" } else { "" };
+            for (column, (spans, width)) in row.iter().zip(&widths).enumerate() {
+                let gutter = twips(table.gutter(column, self.report.metrics.cell.size));
+                let align = match table.aligns[column] {
+                    Align::Left if gutter > 0 => &format!(r#"<w:ind w:left="{gutter}"/>"#),
                     Align::Left => "",
                     Align::Center => r#"<w:jc w:val="center"/>"#,
                     Align::Right => r#"<w:jc w:val="right"/>"#,
                 };
-                let text = paragraph(style, align, &self.runs(spans, MAIN)?);
+                let text = paragraph(style, &format!("{keep}{align}"), &self.runs(spans, MAIN)?);
                 rows += &format!(r#"<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>{text}</w:tc>"#);
             }
             rows += "</w:tr>";

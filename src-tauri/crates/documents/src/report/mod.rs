@@ -143,6 +143,11 @@ fn is_long(row: &[Vec<Span>]) -> bool {
     row.iter().any(|cell| plain_text(cell).len() > 300)
 }
 
+/// Whether a table is better moved to the next page than split.
+fn is_short(table: &Table) -> bool {
+    table.rows.len() <= 8 && !table.rows.iter().any(|row| is_long(row))
+}
+
 pub fn make(request: Request) -> Result<String> {
     let output = request.output.clone();
     let report = Report::new(request)?;

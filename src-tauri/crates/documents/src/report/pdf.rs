@@ -12,7 +12,7 @@ use typst::model::HeadingElem;
 use typst_layout::PagedDocument;
 
 use super::world::{World, fonts_for};
-use super::{CONTENTS_DEPTH, Content, Figure, Report, is_long};
+use super::{CONTENTS_DEPTH, Content, Figure, Report, is_long, is_short};
 use crate::drawing::chart;
 use crate::markup::{Block, Span, plain_text};
 
@@ -113,8 +113,10 @@ impl Encoder<'_> {
                 let rows: Vec<Vec<_>> =
                     table.rows.iter().map(|row| row.iter().map(|cell| self.spans(cell)).collect()).collect();
                 let breakable = table.rows.iter().any(|row| is_long(row));
+                let gutters: Vec<_> =
+                    (0..table.aligns.len()).map(|column| table.gutter(column, self.report.metrics.cell.size)).collect();
                 let widths = self.report.column_widths(table, room)?;
-                json!({ "kind": "table", "rows": rows, "aligns": table.aligns, "widths": widths, "breakable": breakable })
+                json!({ "kind": "table", "rows": rows, "aligns": table.aligns, "widths": widths, "gutters": gutters, "breakable": breakable, "short": is_short(table) })
             }
             Block::PageBreak if depth == 0 => json!({ "kind": "break" }),
             _ => json!({ "kind": "rule" }),

@@ -22,13 +22,13 @@
   width: metrics.width * 1pt,
   height: metrics.height * 1pt,
   margin: metrics.margin * 1pt,
-  footer: context if counter(page).final().first() > 1 or data.has-own-footer {
+  footer: context if counter(page).get().first() > 1 or data.has-own-footer {
     set text(size: 9pt, fill: colors.muted)
     grid(columns: (1fr, auto), gutter: 12pt, data.footer, counter(page).display())
   },
 )
 #set list(indent: 0pt, body-indent: 0pt, spacing: metrics.item.after * 1pt, marker: ("•", "–").map(mark => {
-  box(width: metrics.indent * 1pt, inset: (left: 5pt), text(fill: colors.accent, mark))
+  box(width: metrics.indent * 1pt, inset: (left: 5pt), align(left, text(fill: colors.accent, mark)))
 }))
 #set enum(indent: 0pt, body-indent: 0pt, spacing: metrics.item.after * 1pt, number-align: start + top, numbering: number => {
   box(width: metrics.indent * 1pt, text(fill: colors.link, str(number) + "."))
@@ -51,7 +51,7 @@
 #show outline.entry.where(level: 1): set text(weight: "bold")
 
 #let spans(list) = for span in list {
-  let piece = if "footnote" in span { footnote(spans(span.footnote)) } else { text(span.text) }
+  let piece = if "footnote" in span { footnote(h(2pt) + spans(span.footnote)) } else { text(span.text) }
   if span.code { piece = text(font: data.fonts.code, size: 0.88em, piece) }
   if span.bold { piece = strong(piece) }
   if span.italic { piece = emph(piece) }
@@ -64,10 +64,11 @@
   set text(..setting(metrics.cell))
   set par(justify: false)
   let (header, ..rows) = item.rows
-  block(above: 8pt, below: 12pt, table(
+  let (across, down) = metrics.padding.map(length => length * 1pt)
+  block(above: 5pt, below: 12pt, breakable: not item.short, table(
     columns: item.widths.map(width => width * 1pt),
     align: (column, _) => (left: left, center: center, right: right).at(item.aligns.at(column)) + top,
-    inset: (x: metrics.padding.first() * 1pt, y: metrics.padding.last() * 1pt + 0.25pt),
+    inset: (column, _) => (left: across + item.gutters.at(column) * 1pt, right: across, y: down + 0.25pt),
     stroke: (_, _) => (bottom: 0.5pt + colors.line),
     fill: (_, row) => if row == 0 { colors.primary } else if calc.even(row) { colors.surface },
     table.header(..header.map(cell => text(fill: white, weight: "bold", [#spans(cell)]))),

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::{PRIMARY, Sheet, TEXT, accent};
 
 /// How many rows a chart and the gap below it take.
-pub const ROWS: u32 = 16;
+pub const ROWS: u32 = 17;
 
 /// Columns are named by header or by letter.
 #[derive(Deserialize)]
@@ -110,7 +110,7 @@ impl SheetChart {
             .set_major_tick_type(ChartAxisTickType::None);
         y_axis.set_format(ChartFormat::new().set_no_line());
         chart.chart_area().set_format(ChartFormat::new().set_border(&line));
-        chart.set_width(640).set_height(ROWS * 24 - 24);
+        chart.set_width(640).set_height((ROWS - 2) * super::ROW_HEIGHT);
         Ok(chart)
     }
 }

@@ -32,6 +32,7 @@ const MAX_CELLS: usize = 1_000_000;
 const MAX_FAULTS_SHOWN: usize = 8;
 /// In pixels. Longer text wraps.
 const MAX_COLUMN_WIDTH: f64 = 420.0;
+const ROW_HEIGHT: u32 = 24;
 const ROWS_MEASURED: usize = 500;
 
 // Excel numbers its theme's colours in this order.
@@ -95,7 +96,7 @@ pub fn make(request: Request) -> Result<String> {
     std::fs::write(&theme_file, DECLARATION.to_owned() + &theme_xml(&theme))?;
     workbook.use_custom_theme(&theme_file)?;
     std::fs::remove_file(theme_file)?;
-    workbook.set_default_format(&base_format(&theme), 24, 64)?;
+    workbook.set_default_format(&base_format(&theme), ROW_HEIGHT, 64)?;
     let mut summary = String::new();
     for (index, (sheet, entries)) in sheets.iter().zip(&entries).enumerate() {
         let writer = Writer { sheet, entries, book: &book, index, theme: &theme };
@@ -177,9 +178,16 @@ impl Writer<'_> {
             .set_formula_result_default("")
             .set_screen_gridlines(false)
             .set_tab_color(accent(self.index));
-        let (ruler, mut table_width) = (Ruler::default(), 0.0);
+        let (ruler, mut table_width, mut wraps) = (Ruler::default(), 0.0, false);
         for (index, column) in (0..).zip(&sheet.columns) {
-            table_width += self.write_column(&mut worksheet, &ruler, index, column)?;
+            let (width, column_wraps) = self.write_column(&mut worksheet, &ruler, index, column)?;
+            (table_width, wraps) = (table_width + width, wraps || column_wraps);
+        }
+        // Where text wraps, rows are left to find their own heights.
+        if !wraps {
+            for row in 1..=sheet.last_row() + 1 {
+                worksheet.set_row_height_pixels(row, ROW_HEIGHT + 2)?;
+            }
         }
         let last_column = sheet.columns.len() as u16 - 1;
         worksheet
@@ -202,8 +210,14 @@ impl Writer<'_> {
         Ok(worksheet)
     }
 
-    /// Returns the column's width in pixels.
-    fn write_column(&self, worksheet: &mut Worksheet, ruler: &Ruler, index: u32, column: &Column) -> Result<f64> {
+    /// Returns the column's width in pixels, and whether its text wraps.
+    fn write_column(
+        &self,
+        worksheet: &mut Worksheet,
+        ruler: &Ruler,
+        index: u32,
+        column: &Column,
+    ) -> Result<(f64, bool)> {
         let last_row = self.sheet.last_row();
         let rows = 0..=last_row + u32::from(self.sheet.has_totals());
         let values: Vec<_> = rows.clone().map(|row| self.book.value(self.index, (row, index)).ok()).collect();
@@ -224,9 +238,9 @@ impl Writer<'_> {
 
         let align = if is_numeric && !entry::is_date_format(&code) { FormatAlign::Right } else { FormatAlign::Left };
         let mut plain = base_format(self.theme).set_align(align).set_indent(1);
-        if width == MAX_COLUMN_WIDTH
-            || values.iter().any(|value| matches!(value, Some(Value::Text(text)) if text.contains('\n')))
-        {
+        let wraps = width == MAX_COLUMN_WIDTH
+            || values.iter().any(|value| matches!(value, Some(Value::Text(text)) if text.contains('\n')));
+        if wraps {
             plain = plain.set_text_wrap();
         }
         let header = plain.clone().set_bold().set_font_color(BACKGROUND).set_background_color(PRIMARY);
@@ -250,7 +264,7 @@ impl Writer<'_> {
             };
             write_cell(worksheet, (row, index), &self.entries[&(row, index)], value, format)?;
         }
-        Ok(width)
+        Ok((width, wraps))
     }
 
     /// Where the data is and what the totals came to, so that the agent reports figures that were computed.
