@@ -5,7 +5,8 @@ use std::{sync::Arc, time::Duration};
 use retinue_app::Subscription;
 use retinue_protocol::Event;
 
-const FRAME: Duration = Duration::from_millis(16);
+/// Text is read, not watched, so thirty frames a second are plenty.
+const FRAME: Duration = Duration::from_millis(33);
 
 /// Passes events on, at most once a frame, until `send` says that nobody listens. With no events it never wakes.
 pub async fn forward(mut subscription: Subscription, send: impl Fn(Vec<Event>) -> bool) {

@@ -18,6 +18,7 @@ export const KEY = {
   down: '\uE015',
 };
 
+const INHERITED = ['DISPLAY', 'XAUTHORITY', 'RETINUE_UI', 'WEBKIT_DISABLE_COMPOSITING_MODE'];
 const ELEMENT = 'element-6066-11e4-a52e-4f735466cecf';
 export const DESKTOP = resolve(
   process.env.RETINUE_DESKTOP ?? `${process.env.CARGO_TARGET_DIR ?? 'target'}/debug/retinue-desktop`,
@@ -48,19 +49,14 @@ export async function openWindow({
   }
   for (const [name, text] of Object.entries(programs)) writeFileSync(join(bin, name), text, { mode: 0o755 });
   const model = await scriptedModel(script);
-  const { PATH, DISPLAY, XAUTHORITY, RETINUE_UI } = process.env;
   const window = new Window({ binary, scratch, home, folder, model });
   window.env = {
-    ...{
-      PATH: `${bin}:${PATH}`,
-      DISPLAY,
-      XAUTHORITY,
-      RETINUE_UI,
-      LANG: 'C.UTF-8',
-      NO_AT_BRIDGE: '1',
-      HOME: scratch,
-      RETINUE_HOME: home,
-    },
+    ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+    PATH: `${bin}:${process.env.PATH}`,
+    LANG: 'C.UTF-8',
+    NO_AT_BRIDGE: '1',
+    HOME: scratch,
+    RETINUE_HOME: home,
     ...(firstRun ? {} : { RETINUE_BASE_URL: model.url, RETINUE_MODEL: 'scripted', RETINUE_API_KEY: 'test' }),
     ...env,
   };

@@ -23,4 +23,7 @@
     color: var(--muted);
     contain: content;
   }
+  .live > :global(*) {
+    flex: none;
+  }
 </style>

@@ -57,7 +57,8 @@
       position: absolute;
       z-index: 10;
       inset: 0 0 0 auto;
-      box-shadow: var(--shadow-large);
+      border-color: var(--line-strong);
+      box-shadow: 0 0 0 4px var(--hover);
     }
   }
 </style>
