@@ -1,7 +1,7 @@
 .PHONY: run test test-full lint bindings setup ui
 
 run: ui
-	cargo build --release -p retinue -p retinue-desktop
+	cargo build --release --workspace --bins
 	$${CARGO_TARGET_DIR:-target}/release/retinue-desktop
 
 test: lint
@@ -11,6 +11,7 @@ test: lint
 test-full: test
 	scripts/setup.sh full
 	cargo test --workspace -- --ignored
+	MESSAGES=1000 node --test --test-reporter=spec tests/channels/faults.test.mjs tests/channels/full/*.test.mjs
 
 lint: ui
 	cargo fmt --all --check

@@ -50,3 +50,9 @@ fi
 if [ "$level" = full ]; then
   [ tests/mcp/node_modules/.package-lock.json -nt tests/mcp/package-lock.json ] || npm ci --prefix tests/mcp
 fi
+
+# GitHub's OpenAPI description and Feishu's official SDK.
+if [ "$level" = full ]; then
+  [ tests/channels/node_modules/.package-lock.json -nt tests/channels/package-lock.json ] ||
+    npm ci --ignore-scripts --prefix tests/channels
+fi

@@ -118,6 +118,35 @@ export type Caution = "cannot_undo" | "no_sandbox" | "secret" | "runs_by_itself"
 
 export type ChangeKind = "create" | "edit" | "move" | "delete";
 
+export type Channel = "github" | "feishu";
+
+/**
+ * Who may give work through a channel, and what that work may use.
+ */
+export type ChannelAccess = { 
+/**
+ * GitHub logins, or Feishu open ids.
+ */
+allow: Array<string>, 
+/**
+ * Feishu's tasks work in it. GitHub's can only read it.
+ */
+folder: string | null, mode: Mode, 
+/**
+ * The MCP servers that its tasks may use.
+ */
+servers: Array<string>, 
+/**
+ * Whether she also takes up allowed people's messages that do not address her.
+ */
+unaddressed: boolean, paused: boolean, };
+
+export type ChannelSettings = { github: GithubSettings, feishu: FeishuSettings, };
+
+export type ChannelState = { "kind": "not_set_up" } | { "kind": "off" } | { "kind": "connecting" } | { "kind": "listening", account: string, } | { "kind": "failing", message: string, };
+
+export type ChannelStatus = { channel: Channel, state: ChannelState, };
+
 export type Choice = "once" | "ticket" | "always" | "deny";
 
 export type Citation = { 
@@ -155,9 +184,33 @@ title: string,
 /**
  * The first is where relative paths start.
  */
-folders: Array<string>, mode: Mode, updated_at: number, spend: Spend, };
+folders: Array<string>, mode: Mode, 
+/**
+ * Whether it is a thread on another service, which the window only shows.
+ */
+outside: boolean, updated_at: number, spend: Spend, };
 
 export type ConversationId = string;
+
+/**
+ * What became of a message. The first seven are the gate's, and cost no model call.
+ */
+export type Decision = "own" | "bot" | "stranger" | "old" | "unsubscribed" | "observed" | "watched" | "pending" | "accepted" | "answered" | "ignored" | "routed" | "stopped" | "failed";
+
+/**
+ * One reply in the outbox.
+ */
+export type Delivery = { line: number, text: string, state: DeliveryState, 
+/**
+ * When its state last changed.
+ */
+at: number, 
+/**
+ * The service's address or id for each part that has arrived.
+ */
+receipts: Array<string>, problem: string | null, };
+
+export type DeliveryState = "waiting" | "sent" | "failed" | "withheld";
 
 export type DiaryNote = { note: number, text: string, at: number, conversation: ConversationId, 
 /**
@@ -180,6 +233,16 @@ export type Failure = { code: FailureCode, message: string, };
  */
 export type FailureCode = "refused" | "no_model" | "bad_key" | "out_of_credit" | "offline" | "busy" | "context_overflow" | "stalled" | "cut_off" | "provider" | "budget" | "no_keyring" | "disk_full" | "ledger_damaged" | "already_running" | "internal";
 
+export type FeishuSettings = { app_id: string, 
+/**
+ * For Lark, `https://open.larksuite.com`.
+ */
+api_url: string, 
+/**
+ * The least time between two writes. Waits after a fault grow from it.
+ */
+pace_seconds: number, access: ChannelAccess, };
+
 export type FileChange = { kind: ChangeKind, path: string, 
 /**
  * Where a move ends.
@@ -189,6 +252,16 @@ to: string | null,
  * A unified diff, for text.
  */
 diff: string | null, bytes_before: number | null, bytes_after: number | null, };
+
+export type GithubSettings = { repositories: Array<string>, 
+/**
+ * Whether a task may end in a pushed branch and a pull request.
+ */
+pull_requests: boolean, api_url: string, git_url: string, poll_seconds: number, 
+/**
+ * The least time between two writes. Waits after a fault grow from it.
+ */
+pace_seconds: number, access: ChannelAccess, };
 
 export type HistoryHit = { conversation: ConversationId, title: string, 
 /**
@@ -217,6 +290,16 @@ export type Hold = { "kind": "after", ticket: TicketId, } | { "kind": "writer", 
  * An OpenAI-compatible images service, in use once it has an address and a model. Its key is `media:images`.
  */
 export type ImageSettings = { base_url: string | null, model: string | null, usd_per_image: number | null, };
+
+export type InboxMessage = { message: number, channel: Channel, thread: number, 
+/**
+ * Such as `acme/site#12`.
+ */
+thread_key: string, title: string, subscribed: boolean, author: string, 
+/**
+ * Its start, if it is long.
+ */
+text: string, url: string | null, at: number, decision: Decision, reason: string | null, conversation: ConversationId | null, line: number | null, tickets: Array<TicketId>, replies: Array<Delivery>, };
 
 export type InstallStage = "downloading" | "verifying" | "importing";
 
@@ -537,7 +620,7 @@ usd: number, tokens: number, };
 
 export type SearchService = "wikipedia" | "tavily_trial" | "tavily" | "brave" | "bocha" | "searxng";
 
-export type Settings = { agents: AgentSettings, permissions: PermissionSettings, budget: BudgetSettings, models: ModelSettings, media: MediaSettings, web: WebSettings, mcp: McpSettings, window: WindowSettings, };
+export type Settings = { agents: AgentSettings, permissions: PermissionSettings, budget: BudgetSettings, models: ModelSettings, media: MediaSettings, web: WebSettings, mcp: McpSettings, channels: ChannelSettings, window: WindowSettings, };
 
 export type SourceKind = "page" | "file" | "tool" | "excerpt";
 
@@ -617,7 +700,7 @@ also: Array<string>,
  */
 except: Array<string>, };
 
-export type Topic = "settings" | "team" | "changes" | "allowances" | "memory" | "diary" | "calendar" | "reminders" | "schedules" | "proposals" | "mcp";
+export type Topic = "settings" | "team" | "changes" | "allowances" | "memory" | "diary" | "calendar" | "reminders" | "schedules" | "proposals" | "mcp" | "channels";
 
 export type UndoState = "possible" | "undone" | "expired";
 
@@ -658,6 +741,8 @@ export type Commands = {
   cancel_install: { args: Record<symbol, never>; reply: null };
   card: { args: { ticket: TicketId, }; reply: CardDetail };
   changes: { args: { ticket: TicketId, }; reply: TicketChanges };
+  channels: { args: Record<symbol, never>; reply: Array<ChannelStatus> };
+  check_channel: { args: { channel: Channel, settings?: ChannelSettings | null, }; reply: string };
   check_clock: { args: Record<symbol, never>; reply: null };
   check_mcp_server: { args: { name: string, }; reply: McpStatus };
   cited_report: { args: { ticket: TicketId, }; reply: CitedReport };
@@ -676,10 +761,12 @@ export type Commands = {
   follow_up: { args: { ticket: TicketId, text: string, }; reply: null };
   hold_search: { args: { hold: boolean, }; reply: null };
   import_calendar: { args: { path: string, }; reply: CalendarImport };
+  inbox: { args: { all?: boolean | null, before?: number | null, }; reply: Array<InboxMessage> };
   install_model: { args: { model: string, mirror?: string | null, }; reply: BuiltinModel };
   key_status: { args: { names: Array<string>, }; reply: KeyStatus };
   leave_unattended: { args: { conversation?: ConversationId | null, }; reply: null };
   list_models: { args: { provider: string, }; reply: Array<string> };
+  listen: { args: Record<symbol, never>; reply: string };
   mcp_servers: { args: Record<symbol, never>; reply: Array<McpStatus> };
   memories: { args: Record<symbol, never>; reply: Array<Memory> };
   model_call: { args: { call: number, }; reply: ModelCallDetail };
@@ -692,9 +779,12 @@ export type Commands = {
   presets: { args: Record<symbol, never>; reply: Array<Preset> };
   preview: { args: { ticket: TicketId, path: string, }; reply: Preview };
   proposals: { args: Record<symbol, never>; reply: Array<Proposal> };
+  reevaluate: { args: { message: number, }; reply: null };
   reminders: { args: Record<symbol, never>; reply: Array<Reminder> };
+  remove_channel: { args: { channel: Channel, }; reply: null };
   remove_mcp_server: { args: { name: string, }; reply: null };
   remove_model: { args: { model: string, }; reply: null };
+  resend_reply: { args: { line: number, }; reply: null };
   resume: { args: { one_off?: boolean | null, }; reply: null };
   retry: { args: { ticket: TicketId, }; reply: null };
   retry_reply: { args: { conversation: ConversationId, }; reply: null };
@@ -714,6 +804,7 @@ export type Commands = {
   sign_in_mcp_server: { args: { name: string, }; reply: string };
   sign_out_mcp_server: { args: { name: string, }; reply: null };
   stop_reply: { args: { conversation: ConversationId, }; reply: null };
+  subscribe_thread: { args: { thread: number, subscribed: boolean, }; reply: null };
   team: { args: Record<symbol, never>; reply: Team };
   test_model: { args: { choice: ModelChoice, }; reply: null };
   test_search: { args: { service: SearchService, }; reply: number };

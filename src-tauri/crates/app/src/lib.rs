@@ -2,6 +2,7 @@
 
 mod attach;
 mod builtin;
+mod channels;
 mod client;
 mod crafts;
 mod logging;
@@ -23,7 +24,9 @@ const FEATURES: &[fn(&mut Extensions)] = &[
     providers::install,
     builtin::install,
     crafts::install,
+    channels::install_first,
     shell::install,
+    channels::install,
     personal::install,
     web::install,
     mcp::install,

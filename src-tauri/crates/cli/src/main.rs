@@ -2,6 +2,7 @@
 
 mod ask;
 mod builtin;
+mod channels;
 mod citations;
 mod mcp;
 mod providers;
@@ -47,6 +48,9 @@ enum Command {
     Tool(tool::Tool),
     /// Check each citation in a task's report against what it read
     Citations(citations::Citations),
+    /// Set up GitHub and Feishu, and see what came in
+    #[command(subcommand)]
+    Channels(channels::Channels),
     /// Add and manage MCP servers
     #[command(subcommand)]
     Mcp(mcp::Mcp),
@@ -104,6 +108,7 @@ async fn run(command: Command) -> Result<ExitCode, Failure> {
         Command::Providers(providers) => with_engine(async |client| providers.run(client).await).await,
         Command::Builtin(builtin) => with_engine(async |client| builtin.run(client).await).await,
         Command::Citations(citations) => with_engine(async |client| citations.run(client).await).await,
+        Command::Channels(channels) => with_engine(async |client| channels.run(client).await).await,
         Command::Mcp(mcp) => with_engine(async |client| mcp.run(client).await).await,
         Command::Tool(tool) => with_engine(async |client| tool.run(client).await).await,
     }

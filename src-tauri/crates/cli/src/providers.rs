@@ -173,7 +173,7 @@ async fn remove(client: &Client, id: &str) -> Result<(), Failure> {
 }
 
 /// Never an argument, which the shell's history and the process list would show.
-fn read_key() -> Result<String, Failure> {
+pub fn read_key() -> Result<String, Failure> {
     let input = std::io::stdin();
     let text = match input.is_terminal() {
         true => rpassword::prompt_password("Paste the key (it will not show): ")?,

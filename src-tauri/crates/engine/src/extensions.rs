@@ -67,6 +67,15 @@ pub trait Briefing: Send + Sync {
 /// Steps around a sub-agent's attempt.
 #[async_trait]
 pub trait AttemptHook: Send + Sync {
+    fn applies(&self, _: &ConversationRecord) -> bool {
+        true
+    }
+
+    /// Tools for this attempt, whatever its role.
+    fn tools(&self, _: &Attempt) -> Vec<Arc<dyn Tool>> {
+        Vec::new()
+    }
+
     /// May return a note for the brief.
     async fn before_attempt(
         &self,

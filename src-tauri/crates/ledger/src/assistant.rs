@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use retinue_protocol::{ConversationId, Failure, TicketId, chat::LineKind};
+use retinue_protocol::{ConversationId, Failure, TicketId, channels::Decision, chat::LineKind};
 
 use crate::{
     Appended, CallRecord, ConversationRecord, Error, Ledger, Loaded, Mail, NewPlan, Notice, Pending, Plan, Result,
@@ -36,13 +36,15 @@ pub struct AssistantStep {
     pub request: Option<String>,
     pub saw_files: bool,
     pub spoken: Vec<Spoken>,
+    /// In an outside thread, why she leaves what she has read unanswered.
+    pub passed_over: Option<String>,
     pub failure: Option<Failure>,
     /// `None` ends the turn.
     pub turn: Option<Turn>,
 }
 
 impl Tx {
-    async fn ticket_in(&mut self, conversation: &ConversationId, id: &TicketId) -> Result<Ticket> {
+    pub(crate) async fn ticket_in(&mut self, conversation: &ConversationId, id: &TicketId) -> Result<Ticket> {
         let ticket = self.edit_ticket(id).await?;
         if ticket.conversation != *conversation {
             return Err(Error::Refused(format!("There is no task {id}.")));
@@ -83,14 +85,17 @@ impl Assistant {
         self.ledger.write(move |tx| Box::pin(async move { tx.notices(&id).await }))
     }
 
-    pub fn record(&self, step: AssistantStep) -> Pending<()> {
+    pub fn record(&self, mut step: AssistantStep) -> Pending<()> {
         let id = self.conversation.clone();
         self.ledger.write(move |tx| {
             Box::pin(async move {
-                for call in step.calls {
+                for call in std::mem::take(&mut step.calls) {
                     tx.meter(call).await?;
                 }
                 let mut record = tx.edit_conversation(&id).await?;
+                if record.limits.outside {
+                    tx.triage(&id, &mut step).await?;
+                }
                 record.turn = step.turn;
                 record.saw_files |= step.saw_files;
                 if let Some(request) = step.request {
@@ -118,10 +123,13 @@ impl Assistant {
                 if let Some(plan) = tx.plan_of_call(&id, &new.call_key).await? {
                     return Ok(plan);
                 }
-                if tx.conversation(&id).await?.plans_since_message >= MOST_PLANS_WITHOUT_THE_PERSON {
+                let before = tx.conversation(&id).await?;
+                tx.refuse_if_halted(&before).await?;
+                if before.plans_since_message >= MOST_PLANS_WITHOUT_THE_PERSON {
                     return Err(Error::refused("You have started many plans since the person spoke. Check with them."));
                 }
                 let plan = tx.open_plan(&id, new).await?;
+                tx.decide(&before, Decision::Accepted, &plan.tickets).await?;
                 let mut record = tx.edit_conversation(&id).await?;
                 record.plans_since_message += 1;
                 tx.save_conversation(record);
@@ -156,6 +164,7 @@ impl Assistant {
             Box::pin(async move {
                 let (record, found) = (tx.require_persons_word(&id).await?, tx.ticket_in(&id, &ticket).await?);
                 let routed = tx.follow_up(found, record.request.clone()).await?;
+                tx.decide(&record, Decision::Routed, &[ticket]).await?;
                 if note.trim().is_empty() || note.trim() == record.request.trim() {
                     return Ok(routed);
                 }
@@ -181,9 +190,10 @@ impl Assistant {
         let id = self.conversation.clone();
         self.ledger.write(move |tx| {
             Box::pin(async move {
-                tx.require_persons_word(&id).await?;
+                let record = tx.require_persons_word(&id).await?;
                 tx.ticket_in(&id, &ticket).await?;
-                tx.abort_ticket(&ticket).await
+                tx.abort_ticket(&ticket).await?;
+                tx.decide(&record, Decision::Stopped, &[ticket]).await
             })
         })
     }

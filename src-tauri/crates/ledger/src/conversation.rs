@@ -105,6 +105,7 @@ impl ConversationRecord {
             title: self.title.clone(),
             folders: self.folders.clone(),
             mode: self.mode,
+            outside: self.limits.outside,
             updated_at: self.updated_at,
             spend: self.spend,
         }

@@ -19,6 +19,7 @@ pub mod personal;
 mod plan;
 mod reader;
 mod recovery;
+pub mod threads;
 mod ticket;
 mod transcript;
 mod tx;
@@ -54,6 +55,7 @@ pub enum Change {
     Line(Line),
     Conversation(Arc<ConversationRecord>),
     Deleted(ConversationId),
+    Topic(retinue_protocol::Topic),
     /// A notice that calls for a turn. `urgent` ones are messages, which she never keeps waiting.
     Wake {
         conversation: ConversationId,

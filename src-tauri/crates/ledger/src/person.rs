@@ -40,6 +40,10 @@ impl Tx {
     /// Stores a message and makes it a candidate for the assistant's next turn.
     pub(crate) async fn send(&mut self, id: &ConversationId, text: String, attachments: Vec<PathBuf>) -> Result<Line> {
         let mut record = self.edit_conversation(id).await?;
+        if record.limits.outside {
+            // Her answer, and any attachment, would be open to all who read the thread.
+            return Err(crate::Error::refused("This chat is a thread on another service. Write there instead."));
+        }
         if record.title.is_empty() {
             record.title = title_of(&text);
         }

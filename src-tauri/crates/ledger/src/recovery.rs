@@ -82,6 +82,7 @@ impl Tx {
             record.turn = None;
             self.save_conversation(record);
             let message = "Retinue closed before this was answered. Try again if you still want it.";
+            self.fail_triage(&id, message).await?;
             self.add_failure(&id, Failure::refused(message)).await?;
         }
         Ok(fresh)

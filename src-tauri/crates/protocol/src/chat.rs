@@ -18,6 +18,8 @@ pub struct Conversation {
     /// The first is where relative paths start.
     pub folders: Vec<PathBuf>,
     pub mode: Mode,
+    /// Whether it is a thread on another service, which the window only shows.
+    pub outside: bool,
     pub updated_at: Millis,
     pub spend: Spend,
 }

@@ -58,6 +58,7 @@ pub enum Topic {
     Schedules,
     Proposals,
     Mcp,
+    Channels,
 }
 
 impl Event {

@@ -8,6 +8,7 @@ mod command;
 mod bindings;
 pub mod builtin;
 pub mod calendar;
+pub mod channels;
 pub mod chat;
 mod event;
 mod failure;
@@ -43,6 +44,7 @@ pub type Millis = i64;
 const COMMAND_MODULES: &[fn(&mut bindings::Bindings)] = &[
     builtin::describe,
     calendar::describe,
+    channels::describe,
     chat::describe,
     files::describe,
     mcp::describe,

@@ -16,6 +16,7 @@ pub struct Settings {
     pub media: crate::media::MediaSettings,
     pub web: crate::research::WebSettings,
     pub mcp: crate::mcp::McpSettings,
+    pub channels: crate::channels::ChannelSettings,
     pub window: WindowSettings,
 }
 

@@ -1,1 +1,4 @@
-//! Tests of the channels crate.
+//! The channels' pure rules. The whole flow is tested in tests/channels, against stand-ins of both services.
+
+mod gate;
+mod text;

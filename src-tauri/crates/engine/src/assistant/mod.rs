@@ -94,7 +94,7 @@ impl Engine {
             None | Some(Ok(Err(Halt::Stopped))) => {
                 // What the person has already read of a stopped reply stays.
                 let text = sitting.take_streamed();
-                if !text.trim().is_empty() {
+                if !text.trim().is_empty() && !sitting.conversation.limits.outside {
                     sitting.speak(&text, Vec::new());
                     transcript.push(Entry::Reply { said: Said { text, ..Said::default() }, finish: Finish::Complete });
                 }

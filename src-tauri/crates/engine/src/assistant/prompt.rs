@@ -9,6 +9,9 @@ use retinue_protocol::{Mode, message::Prefix};
 use crate::{AssistantTool, Engine, attempt::list, small};
 
 const RULES: &str = include_str!("rules.md");
+const OUTSIDE: &str = include_str!("outside.md");
+/// Starts a reply that is not to be posted, as `outside.md` tells her.
+pub(super) const PASS_OVER: &str = "[ignore]";
 
 pub(super) fn prefix(
     engine: &Engine,
@@ -34,7 +37,7 @@ pub(super) fn prefix(
         system += "It is read-only: nobody can change the person's files until they choose another mode.\n";
     }
     if conversation.limits.outside {
-        system += "It is a thread outside the app. Others write here, and all of them read your replies.\n";
+        system += OUTSIDE;
     }
     Prefix { system, tools }
 }

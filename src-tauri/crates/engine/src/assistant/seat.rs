@@ -95,8 +95,7 @@ impl Sitting {
     /// Checks her figures and links against the reports that she has heard in this turn, and what she was told.
     async fn unverified(&self, reply: &str, context: &[Arc<Message>]) -> Result<Vec<String>, Halt> {
         let heard = self.noted.lock().turn.tickets.clone();
-        let checkable = !heard.is_empty() && (reply.contains(char::is_numeric) || reply.contains("://"));
-        let Some(auditor) = self.engine.extensions.auditor.as_ref().filter(|_| checkable) else {
+        let Some(auditor) = self.engine.extensions.auditor.as_ref().filter(|_| !heard.is_empty()) else {
             return Ok(Vec::new());
         };
         let heard: Vec<_> = heard.iter().collect();
@@ -190,7 +189,7 @@ impl Sitting {
         let call = TurnCall { engine, conversation, source, cx: cx.for_call(key) };
         let text = tool.run(&call, arguments).await?;
         self.noted.lock().step.saw_files |= call.cx.files.has_read_persons_files();
-        Ok(call.cx.bounded(text).await)
+        Ok(crate::attempt::bounded(&call.cx, &tool.spec().name, text).await)
     }
 }
 
@@ -258,7 +257,13 @@ impl Seat for Seated<'_> {
             return Err(Halt::Stopped);
         }
         let (reply, receipt) = sitting.meter.think(&self.model, request, position, sitting.streamed.clone()).await?;
-        if !reply.said.text.trim().is_empty() {
+        let (text, outside) = (reply.said.text.trim(), sitting.conversation.limits.outside);
+        if outside && !reply.said.calls.is_empty() {
+            // Each reply there notifies everyone, so what she says on the way to an answer is not one.
+        } else if let Some(reason) = text.strip_prefix(prompt::PASS_OVER).filter(|_| outside) {
+            let Noted { step, turn, .. } = &mut *sitting.noted.lock();
+            (step.passed_over, turn.has_spoken) = (Some(reason.trim().to_owned()), true);
+        } else if !text.is_empty() {
             let unverified = sitting.unverified(&reply.said.text, &context).await?;
             sitting.speak(&reply.said.text, unverified);
         }

@@ -21,7 +21,7 @@ use retinue_protocol::{
 use retinue_tools::{Context, Host};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::{audit::shorten, brief::list, toolbox::step_of};
+pub(crate) use self::{audit::shorten, brief::list, toolbox::{bounded, step_of}};
 use crate::{Account, Engine, Meter, host::EngineHost, meter::Receipt};
 
 const STORAGE_RETRY: Duration = Duration::from_secs(2);
@@ -50,6 +50,7 @@ pub struct Attempt {
     pub cx: Context,
     pub meter: Meter,
     pub worker: Worker,
+    conversation: Arc<ledger::ConversationRecord>,
     follows: Vec<Arc<Ticket>>,
     host: Arc<EngineHost>,
     noted: Mutex<Noted>,
@@ -76,6 +77,10 @@ pub(crate) fn halt(error: ledger::Error) -> Halt {
 }
 
 impl Engine {
+    fn hooks_in(&self, conversation: &ledger::ConversationRecord) -> Vec<&dyn crate::AttemptHook> {
+        self.extensions.hooks.iter().map(|hook| &**hook).filter(|hook| hook.applies(conversation)).collect()
+    }
+
     pub(crate) fn start_attempt(&self, ticket: &Arc<Ticket>, cancel: CancellationToken) {
         let attempt = || self.clone().attempt(ticket.clone(), cancel.clone());
         if self.options.isolation == Isolation::Thread {
@@ -138,7 +143,7 @@ impl Attempt {
         });
         let cx = context(&engine, &ticket, &worker, &follows, &host, plan.new_files);
         let noted = Mutex::new(Noted { unanswered: ticket.unanswered.clone(), ..Noted::default() });
-        let mut attempt = Self { engine, ticket, plan, cx, meter, worker, follows, host, noted };
+        let mut attempt = Self { engine, ticket, plan, cx, meter, worker, conversation, follows, host, noted };
 
         let working = AssertUnwindSafe(attempt.work(&mut transcript)).catch_unwind();
         let outcome = cancel.run_until_cancelled(working).await;
@@ -167,7 +172,7 @@ impl Attempt {
         }
         self.ask_about_new_files().await?;
         let mut notes = Vec::new();
-        for hook in &engine.extensions.hooks {
+        for hook in engine.hooks_in(&self.conversation) {
             notes.extend(hook.before_attempt(&engine, &ticket, &mut self.cx).await.map_err(toolbox::halt)?);
         }
         let mut ending = seat::work(self, transcript, &notes).await?;

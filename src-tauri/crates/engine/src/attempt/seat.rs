@@ -113,7 +113,7 @@ impl SubAgent<'_> {
             other => return Ok(other),
         };
         noted.lock().so_far.clone_from(&report.text);
-        for (position, hook) in engine.extensions.hooks.iter().enumerate() {
+        for (position, hook) in engine.hooks_in(&self.attempt.conversation).into_iter().enumerate() {
             let note = hook.before_done(engine, ticket, &cx.for_call(format!("{key}.{position}"))).await;
             noted.lock().resume_at_report = matches!(note, Err(ToolError::Unanswered));
             report.text.extend(note?.map(|note| format!("\n\n{note}")));
@@ -250,7 +250,7 @@ impl Seat for SubAgent<'_> {
             },
         };
         match result {
-            Ok(text) => Ok(Act::Result(self.attempt.cx.bounded(text).await)),
+            Ok(text) => Ok(Act::Result(toolbox::bounded(&self.attempt.cx, &call.name, text).await)),
             Err(error @ (ToolError::Cancelled | ToolError::Pause(..))) => Err(toolbox::halt(error)),
             Err(error) => Ok(Act::Error(error.to_string())),
         }

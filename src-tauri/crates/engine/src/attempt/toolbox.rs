@@ -45,12 +45,16 @@ impl Toolbox {
         names.extend(role.iter().flat_map(|role| &role.tools).map(String::as_str));
         let mut tools: Vec<_> = names.into_iter().filter_map(|name| extensions.tools.get(name).cloned()).collect();
 
+        let own_skills = role.map(|role| &role.skills[..]).unwrap_or_default();
         let (cast, role, folders) =
             (attempt.engine.roster.snapshot(), attempt.ticket.role.clone(), grant.folders.clone());
-        let skills = blocking(move || cast.skills_for(role.as_deref(), &folders)).await;
+        let mut skills = blocking(move || cast.skills_for(role.as_deref(), &folders)).await;
+        // The owner's own skills say how the owner works, which is not for others to read.
+        skills.retain(|skill| !attempt.conversation.limits.outside || own_skills.contains(&skill.name));
         if !skills.is_empty() {
             tools.push(Arc::new(UseSkill(skills.into())));
         }
+        tools.extend(attempt.engine.hooks_in(&attempt.conversation).iter().flat_map(|hook| hook.tools(attempt)));
         for source in &extensions.tool_sources {
             tools.extend(source.tools(&attempt.cx).await);
         }
@@ -69,6 +73,11 @@ impl Toolbox {
         let names: Vec<String> = self.specs().into_iter().map(|spec| spec.name).collect();
         format!("Refused: `{name}` is not one of your tools. You have {}.", names.join(", "))
     }
+}
+
+/// Long output goes to a file. `read_file` pages by itself, and is how that file is read.
+pub(crate) async fn bounded(cx: &Context, tool: &str, text: String) -> String {
+    if tool == "read_file" { text } else { cx.bounded(text).await }
 }
 
 pub(super) fn nobody_answered() -> Halt {
