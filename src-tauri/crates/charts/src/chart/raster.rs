@@ -23,8 +23,8 @@ pub fn png(svg: &str, scale: f32) -> Result<Vec<u8>, ChartError> {
         let preferred = is_wide(letter).then(chinese).flatten().filter(|font| !tried.contains(font));
         preferred.or_else(|| any_font(letter, tried, database))
     });
-    let tree =
-        usvg::Tree::from_str(svg, &options).map_err(|error| ChartError(format!("The SVG is not valid: {error}")))?;
+    let tree = usvg::Tree::from_str(&without_ligatures_near_emoji(svg), &options)
+        .map_err(|error| ChartError(format!("The SVG is not valid: {error}")))?;
     let (width, height) = ((tree.size().width() * scale).round(), (tree.size().height() * scale).round());
     let fits = width <= MAX_SIDE && height <= MAX_SIDE;
     let mut pixels = fits.then(|| tiny_skia::Pixmap::new(width as u32, height as u32)).flatten().ok_or_else(|| {
@@ -32,4 +32,17 @@ pub fn png(svg: &str, scale: f32) -> Result<Vec<u8>, ChartError> {
     })?;
     resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
     pixels.encode_png().map_err(|error| ChartError(error.to_string()))
+}
+
+/// usvg mixes fonts in a line only if each gives it as many glyphs. Beside an emoji, "fi" would turn the rest to boxes.
+fn without_ligatures_near_emoji(svg: &str) -> String {
+    let is_emoji = |letter| matches!(letter, '\u{2600}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}');
+    let part = |piece: &str| match piece.split_once('>') {
+        Some((tag, text)) if tag.starts_with('t') && text.contains(is_emoji) => {
+            let apart = |text: String, pair: &str| text.replace(pair, &format!("{}\u{200c}{}", &pair[..1], &pair[1..]));
+            format!("{tag}>{}", ["ff", "fi", "fl", "ft", "ti", "tt", "Th"].into_iter().fold(text.to_owned(), apart))
+        }
+        _ => piece.to_owned(),
+    };
+    svg.split('<').map(part).collect::<Vec<_>>().join("<")
 }

@@ -70,7 +70,7 @@ impl Grid {
             }
             let even = widths.iter().map(|width| widths.iter().filter(|other| *other == width).count()).max();
             // Commas in a few lines of a long list are punctuation.
-            (widths.len() * 4 >= lone).then(|| widths.len() + even.unwrap_or(0)).unwrap_or(0)
+            if widths.len() * 4 >= lone { widths.len() + even.unwrap_or(0) } else { 0 }
         };
         let scores = [b',', b'|', b';', b'\t'].map(|separator| (score(&separator), separator));
         scores

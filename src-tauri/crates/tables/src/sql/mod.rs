@@ -153,7 +153,7 @@ fn fetch(connection: &Connection, statement: &Statement, keep: usize, answer: &m
     if !prepared.readonly() || prepared.column_count() == 0 {
         bail!(ONLY_SELECT);
     }
-    answer.columns = prepared.column_names().into_iter().map(Statement::as_written).collect();
+    answer.columns = prepared.column_names().map(Statement::as_written).collect();
     let mut rows = prepared.raw_query();
     while let Some(row) = rows.next()? {
         if answer.total_rows < keep {
