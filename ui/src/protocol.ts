@@ -340,7 +340,7 @@ export type LineKind = "person" | "assistant" | "plan" | "failure";
  * A program (`command`) or a Streamable HTTP address (`url`). `${NAME}` in a value stands for a secret in the
  * keyring or, failing that, an environment variable.
  */
-export type McpServer = { command?: string, args: Array<string>, env: { [key in string]: string }, cwd?: string, url?: string, headers: { [key in string]: string }, 
+export type McpServer = { command?: string, args?: Array<string>, env?: { [key in string]: string }, cwd?: string, url?: string, headers?: { [key in string]: string }, 
 /**
  * For a server that does not register OAuth clients by itself.
  */
@@ -352,7 +352,7 @@ callback_port?: number,
 /**
  * How long one call may take. By default, 240.
  */
-timeout_seconds?: number, disabled: boolean, };
+timeout_seconds?: number, disabled?: boolean, };
 
 export type McpSettings = { servers: { [key in string]: McpServer }, };
 

@@ -54,6 +54,7 @@ pub fn article(Request { path, charset, url, whole }: Request) -> Result<Article
     let (links, teasers) = (links(&page, &url), clutter::teasers(&page));
     clutter::prune(&page);
     clutter::unwrap_lines(&page);
+    clutter::keep_sentences_whole(&page);
     let options = rs_trafilatura::Options { url: Some(url.to_string()), ..Default::default() };
     let ExtractResult { content_text, metadata, .. } =
         rs_trafilatura::extract_with_options(&page.html(), &options).unwrap_or_default();

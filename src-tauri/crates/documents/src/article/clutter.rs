@@ -14,6 +14,7 @@ const MARGINAL_NAMES: &str = "sidebar footer related recommended tags byline bre
 /// Names mislead (`has-sidebar`), so nothing goes that holds more than this share of the page's paragraphs.
 const MOST_REMOVED: f64 = 0.3;
 const SHORTEST_MAIN_ARTICLE: usize = 400;
+const LONGEST_PHRASE: usize = 80;
 const BLOCKS: [&str; 11] = ["p", "div", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"];
 
 /// Removes margins, and the other articles of a page that has a main one. Scripts stay: they may hold the text.
@@ -38,11 +39,9 @@ pub(super) fn prune(page: &Document) {
     let (marginal, named) =
         (page.select(MARGINAL), page.select("body :is([class], [id]):not(h1, h2, h3, h4, section, pre *, code *)"));
     for node in marginal.nodes().iter().chain(named.nodes().iter().filter(|node| has_marginal_name(node))) {
-        let is_in_a_sentence =
-            node.parent().is_some_and(|parent| parent.is("p, td") && !parent.immediate_text().trim().is_empty());
         if prose(node) <= most_prose
             && node.normalized_char_count() <= most_text
-            && !is_in_a_sentence
+            && !is_in_a_sentence(node)
             && node.find(&["h1"]).is_empty()
         {
             node.remove_from_parent();
@@ -95,4 +94,20 @@ pub(super) fn unwrap_lines(page: &Document) {
             text.set_text(format!("{}{}{}", edge(start), one_line(&lines), edge(end)));
         }
     }
+}
+
+/// The extractor drops a `time`, or a span with a name such as `date`, even from the middle of a sentence.
+pub(super) fn keep_sentences_whole(page: &Document) {
+    for part in page.select(":is(p, td, li) > :is(span, time, a)").nodes() {
+        if is_in_a_sentence(part) && part.normalized_char_count() <= LONGEST_PHRASE {
+            part.remove_attrs(&["class", "id"]);
+            if part.is("time") {
+                part.rename("span");
+            }
+        }
+    }
+}
+
+fn is_in_a_sentence(node: &NodeRef) -> bool {
+    node.parent().is_some_and(|parent| parent.is("p, td, li") && parent.immediate_text().contains(char::is_alphabetic))
 }

@@ -48,14 +48,14 @@ async fn teasers_and_margins_go_and_what_only_has_such_a_name_stays() {
     let page = format!(
         "<html><head><title>Quay to open</title></head><body><div class='has-sidebar'><article><h1>Quay to open</h1>\
          <p>{PROSE}</p><p><a href='/other'>READ MORE ABOUT FERRIES</a></p><p>Advertisement</p>\
-         <p>{PROSE} A\n  <a rel=tag href='/t'>crane</a>\ncame <span class='caption'>by sea</span>.</p>\
+         <p>{PROSE} A\n  <a rel=tag href='/t'>crane</a>\ncame <span class='caption'>by sea</span> on <time>4 May</time>.</p>\
          <h2 id='costs'><a href='#costs'>What it costs</a></h2><p>{PROSE} {PROSE}</p>\
          <div class='author-bio'><p>Jo lives with two cats.</p></div></article>\
          <article><p>Another story altogether.</p></article></div></body></html>"
     );
     let site = Site::start(move |_| typed("text/html", page.clone())).await;
     let text = Researcher::of(&site).await.fetch(site.at("/news/2024/quay")).await.unwrap();
-    assert!(text.contains("A crane came by sea.") && text.contains("What it costs"), "{text}");
+    assert!(text.contains("A crane came by sea on 4 May.") && text.contains("What it costs"), "{text}");
     assert!(
         !["FERRIES", "Advertisement", "cats", "Another story"].iter().any(|clutter| text.contains(clutter)),
         "{text}"
