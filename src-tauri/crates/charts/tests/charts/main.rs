@@ -1,1 +1,2 @@
 //! Tests of the charts crate.
+mod drawing;
