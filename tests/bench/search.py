@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 MESSAGES, PER_CONVERSATION, REPEATS, LIMIT_MS = 100_000, 50, 15, 50
 
@@ -55,6 +56,11 @@ class Engine:
                 return event["value"], (time.perf_counter() - started) * 1000
         raise SystemExit("retinue exited")
 
+    def cpu_ms(self) -> float:
+        """Unlike the round trip, this says the same on a busy machine. It is 0 anywhere but on Linux."""
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
+
     def close(self) -> None:
         self.process.communicate()
 
@@ -91,13 +97,15 @@ def main() -> None:
         engine = Engine(program, home)
         hits, took = engine.call(type="search_history", query="quokka")
         assert len(hits) == MESSAGES // 20_000
-        print(f"indexing {MESSAGES:,} messages from nothing: {took / 1000:.1f} s")
+        print(f"indexing {MESSAGES:,} messages from nothing: {took / 1000:.1f} s, CPU {engine.cpu_ms() / 1000:.1f} s")
         slowest = 0.0
         for name, query in QUERIES.items():
+            before = engine.cpu_ms()
             runs = [engine.call(type="search_history", query=query) for _ in range(REPEATS)]
             times = [took for _, took in runs]
-            slowest = max(slowest, statistics.median(times))
-            print(f"{name:40}{len(runs[0][0]):3} hits  median {statistics.median(times):5.1f} ms  worst {max(times):5.1f} ms")
+            median, cpu = statistics.median(times), (engine.cpu_ms() - before) / REPEATS
+            slowest = max(slowest, median)
+            print(f"{name:40}{len(runs[0][0]):3} hits, median {median:5.1f}, worst {max(times):5.1f}, CPU {cpu:5.1f} ms")
         engine.close()
     sys.exit(slowest >= LIMIT_MS)
 

@@ -92,7 +92,7 @@ test('a proposal shows its diff, is confirmed, and is reverted', async () => {
   await chat('Raise my limit.', tool('propose', { kind: 'setting', name: 'budget.daily_usd', text: '25', reason }));
   await window.find('#prompt', '+25');
   await inspect('proposal-prompt');
-  await window.press('Allow', '#prompt');
+  await window.press('Confirm', '#prompt');
   await open('Memory', 'Proposals');
   await window.find('article', 'Applied');
   assert.equal((await window.call('settings')).budget.daily_usd, 25);
@@ -182,7 +182,7 @@ test('a schedule is confirmed in the chat or made on its page, run, paused and d
   );
   await window.find('#prompt', 'Every weekday');
   await inspect('schedule-prompt');
-  await window.press('Allow', '#prompt');
+  await window.press('Confirm', '#prompt');
   await open('Calendar', 'Scheduled tasks');
   await window.find('article', 'Every weekday · 8:00');
   await window.press('Run now');

@@ -120,8 +120,8 @@
     {#if !onlyThis}
       <RepeatFields timing={event.timing} onchange={(repeat) => (event.timing.repeat = repeat)} />
     {/if}
-    <Field label={t.place}><input class="input" bind:value={event.place} /></Field>
   </div>
+  <Field label={t.place}><input class="input" bind:value={event.place} /></Field>
   <Field label={t.notes}><textarea class="input" rows="2" bind:value={event.notes}></textarea></Field>
   {#if minutes < 0}<p class="problem small" role="alert">{t.endsTooEarly}</p>{/if}
   <FailureNotice failure={job.failure} />

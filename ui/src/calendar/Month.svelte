@@ -43,11 +43,11 @@
                 tabindex={date === day ? 0 : -1}
                 aria-pressed={date === day}
                 aria-current={date === today ? 'date' : undefined}
-                aria-label="{dayName(date, { dateStyle: 'full' })}, {t.eventCount(on.length)}"
                 onclick={() => (day = date)}
                 ondblclick={onadd}
                 {onkeydown}
               >
+                <span class="screen-reader">{dayName(date, { month: 'long' })}</span>
                 <span class="number numeric">{Number(date.slice(8))}</span>
                 {#each shown as { uid, start, event } (uid + start)}
                   <span class={['line clip', isDay(start) ? 'whole' : 'timed']}>{event.title || t.untitled}</span>
@@ -87,12 +87,13 @@
     color: var(--muted);
   }
   button {
+    position: relative;
     display: flex;
     flex-direction: column;
     gap: 1px;
     align-items: stretch;
     width: 100%;
-    height: 84px;
+    height: 80px;
     padding: 3px 4px;
     outline-offset: -2px;
   }

@@ -1,7 +1,7 @@
 import { locale } from '../kit';
 import type { Timing } from '../protocol';
 import { periods, t } from './strings';
-import { addDays, dayName, isDay, wallAt } from './time';
+import { addDays, dayName, isDay, noonOf, wallAt } from './time';
 
 const WEEKDAYS = ['MO', 'TU', 'WE', 'TH', 'FR', 'SA', 'SU'];
 const A_MONDAY = '2024-01-01';
@@ -47,7 +47,9 @@ export function ruleWords(rule: string): string {
 
 export function repeatWords(timing: Timing): string {
   if (!timing.repeat) return '';
-  const [words, last] = [ruleWords(withoutEnd(timing.repeat)), lastDay(timing)];
+  const [rule, last] = [withoutEnd(timing.repeat), lastDay(timing)];
+  const weekday = WEEKDAYS.at(noonOf(timing.start.slice(0, 10)).getDay() - 1);
+  const words = ruleWords(rule.includes('WEEKLY') && !rule.includes('BYDAY') ? `${rule};BYDAY=${weekday}` : rule);
   return last ? t.until(words, dayName(last, { dateStyle: 'medium' })) : words;
 }
 

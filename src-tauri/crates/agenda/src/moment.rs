@@ -66,7 +66,7 @@ impl Moment {
     }
 
     /// The form that iCalendar wants.
-    pub(crate) fn compact(self) -> String {
+    pub fn compact(self) -> String {
         let format = match self {
             Self::Day(_) => "%Y%m%d",
             Self::Wall(_) => "%Y%m%dT%H%M%S",

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 use chrono_tz::Tz;
 use retinue_protocol::{Millis, calendar::Timing};
 
@@ -139,11 +139,8 @@ impl Series {
         (at(listed().fold(self.first, Ord::min)), last.map(|last| at(listed().fold(last, Ord::max))))
     }
 
-    /// Whether it starts at this time, or on this day.
-    pub fn has(&self, moment: Moment) -> bool {
-        let time = moment.wall(self.zone);
-        let is_it = |start: Start| start.wall == time || (moment.is_day() && start.wall.date() == time.date());
-        self.after(moment.instant(self.zone) - 1).next().is_some_and(is_it)
+    pub fn time_of_day(&self) -> NaiveTime {
+        self.first.time()
     }
 
     pub fn next(&self, after: Millis) -> Option<Millis> {

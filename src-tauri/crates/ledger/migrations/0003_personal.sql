@@ -38,10 +38,9 @@ CREATE TABLE schedules (number INTEGER PRIMARY KEY, body TEXT NOT NULL);
 
 CREATE TABLE proposals (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 
--- Filled after the fact, so that no message waits for it. A row's id is its line's, or minus its ticket's number.
-CREATE VIRTUAL TABLE search USING fts5 (
-    words, line UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2', columnsize = 0
-);
+-- Filled after the fact, so that no message waits for it. Row ids are in the chat's order: a message's is its line's
+-- id shifted by 10 bits, and a report's is its plan's line's, plus its place in that plan from 1.
+CREATE VIRTUAL TABLE search USING fts5 (words, tokenize = 'porter unicode61 remove_diacritics 2', columnsize = 0);
 INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
 
 CREATE TABLE unindexed_reports (number INTEGER NOT NULL);
@@ -56,7 +55,7 @@ END;
 CREATE TRIGGER conversation_unindexed BEFORE DELETE ON conversations
 BEGIN
     DELETE FROM search WHERE rowid IN (
-        SELECT id FROM lines WHERE conversation = old.id
-        UNION ALL SELECT -number FROM tickets WHERE conversation = old.id
+        SELECT (lines.id << 10) + coalesce(key + 1, 0) FROM lines
+        LEFT JOIN json_each(iif(kind = 'plan', body, '{}'), '$.tickets') WHERE conversation = old.id
     );
 END;

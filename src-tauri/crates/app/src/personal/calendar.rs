@@ -1,15 +1,15 @@
 //! The calendar's commands, which her tool shares.
 
-use std::path::PathBuf;
+use std::{collections::HashMap, path::PathBuf};
 
-use retinue_agenda::{DAY_MS, MINUTE_MS, Moment, Series, Tz, align_timing, ics, local_zone, tidy_event};
+use retinue_agenda::{DAY_MS, MINUTE_MS, Series, Tz, align_timing, ics, local_zone, tidy_event};
 use retinue_engine::{Engine, Extensions, blocking};
 use retinue_ledger::personal::{CalendarChange, PlannedEvent, ReminderPlan};
 use retinue_protocol::{
     Failure, Millis, Topic,
     calendar::{
         Agenda, CalendarEvent, CalendarImport, DeleteEvent, DismissReminder, ExportCalendar, ImportCalendar,
-        ListReminders, ReadAgenda, SaveEvent,
+        ListReminders, ReadAgenda, SaveEvent, Timing,
     },
 };
 use retinue_tools::disk;
@@ -97,8 +97,8 @@ pub(super) async fn save(engine: &Engine, mut event: CalendarEvent) -> Result<Ca
     let before = if is_new { None } else { Some(engine.ledger.reader().event(&event.uid).await?.timing) };
     if before.as_ref() != Some(&event.timing) {
         let mut timing = event.timing;
-        let time_of_day = |start: &str| Moment::parse(start).map(|start| start.wall(Tz::UTC).time());
-        if before.is_some_and(|before| time_of_day(&before.start) != time_of_day(&timing.start)) {
+        let time_of_day = |timing: &Timing| Series::new(timing, local_zone()).map(|series| series.time_of_day());
+        if before.is_some_and(|before| time_of_day(&before) != time_of_day(&timing)) {
             // What was deleted at the old hour stays deleted at the new one.
             timing.except.iter_mut().for_each(|start| start.truncate(start.find('T').unwrap_or(start.len())));
         }
@@ -125,10 +125,6 @@ pub(super) async fn delete(
     let Some(start) = start else {
         return change(engine, CalendarChange { delete: vec![uid], ..CalendarChange::default() }).await.map(|()| None);
     };
-    let series = Series::new(&event.timing, local_zone()).map_err(Failure::internal)?;
-    if !series.has(Moment::parse(&start).map_err(cannot_save)?) {
-        return Err(Failure::refused(format!("\"{}\" does not take place at {start}.", event.title)));
-    }
     event.timing.except.push(start);
     store(engine, event, engine.now()).await.map(Some)
 }
@@ -144,12 +140,13 @@ pub(super) async fn import(engine: &Engine, path: PathBuf) -> Result<CalendarImp
     // The file says which occurrences of its series have moved, so earlier moves go.
     let series = events.iter().map(|event| &event.uid).chain(&cancelled);
     let delete_prefixes = series.map(|uid| format!("{uid}{}", ics::MOVED)).collect();
-    for (uid, start) in detached {
-        if !events[imported..].iter().any(|series| series.uid == uid) && !cancelled.contains(&uid) {
-            events.extend(engine.ledger.reader().event(&uid).await.ok());
-        }
-        if let Some(series) = events[imported..].iter_mut().find(|series| series.uid == uid) {
-            series.timing.except.push(start);
+    let mut moves: HashMap<String, Vec<String>> = HashMap::new();
+    detached.into_iter().for_each(|(uid, start)| moves.entry(uid).or_default().push(start));
+    cancelled.iter().for_each(|uid| drop(moves.remove(uid)));
+    for (uid, starts) in moves {
+        if let Ok(mut series) = engine.ledger.reader().event(&uid).await {
+            series.timing.except.extend(starts);
+            events.push(series);
         }
     }
     let plan = move || events.into_iter().map(|event| planned(event, now, zone)).collect::<Result<_, _>>();

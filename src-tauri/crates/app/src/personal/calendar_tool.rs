@@ -1,7 +1,7 @@
 //! Her one tool for the calendar. What she changes or deletes goes on the record, from which it can be reverted.
 
 use async_trait::async_trait;
-use retinue_agenda::{DAY_MS, Moment, Series, local_zone, minutes_between};
+use retinue_agenda::{DAY_MS, Moment, Series, instant, local_zone, minutes_between};
 use retinue_engine::{AssistantTool, TurnCall};
 use retinue_protocol::{
     calendar::{CalendarEvent, Occurrence},
@@ -58,7 +58,7 @@ fn describe(event: &CalendarEvent, Occurrence { start, starts_at, ends_at, .. }:
         false if starts_at == ends_at => local_time(*starts_at),
         false => format!("{} to {}", local_time(*starts_at), local_time(*ends_at)),
     };
-    let rule = event.timing.repeat.as_ref().map(|rule| format!("{rule}, this start {start}")).unwrap_or_default();
+    let rule = event.timing.repeat.clone().unwrap_or_default();
     let parts = [&when, &event.title, &event.place, &head(&event.notes, NOTES_BYTES).replace('\n', " "), &rule];
     let parts: Vec<&str> = parts.into_iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
     format!("{} (id {})", parts.join(" | "), event.uid)
@@ -83,11 +83,18 @@ async fn list(call: &TurnCall, arguments: &Arguments) -> Result<String, ToolErro
 fn amend(mut event: CalendarEvent, arguments: Arguments) -> Result<CalendarEvent, ToolError> {
     let (local, was_day) = (local_zone(), Moment::parse(&event.timing.start).is_ok_and(Moment::is_day));
     let timing = &mut event.timing;
-    timing.start = arguments.start.unwrap_or(timing.start.clone());
+    // She reads and writes local times, also for an event that is kept in another zone.
+    let means_local = arguments.zone.is_none() && timing.zone.as_ref().is_some_and(|zone| zone != local.name());
+    let meant = |moment| match moment {
+        Moment::Wall(time) if means_local => Moment::Instant(instant(time, local)),
+        other => other,
+    };
+    let start = moment(&arguments.start)?.map(meant);
+    timing.start = start.map_or(timing.start.clone(), Moment::compact);
     timing.zone = arguments.zone.or(timing.zone.take()).or(Some(local.name().to_owned()));
     timing.repeat = arguments.repeat.or(timing.repeat.take());
     let start = Moment::parse(&timing.start).map_err(ToolError::Failed)?;
-    if let Some(end) = moment(&arguments.end)? {
+    if let Some(end) = moment(&arguments.end)?.map(meant) {
         let zone = Series::new(timing, local).map_err(ToolError::Failed)?.zone();
         event.minutes = minutes_between(start, zone, end.inclusive_end(), zone).map_err(ToolError::Failed)?;
     } else if was_day != start.is_day() {
@@ -103,6 +110,14 @@ fn amend(mut event: CalendarEvent, arguments: Arguments) -> Result<CalendarEvent
     event.place = arguments.place.unwrap_or(event.place);
     event.notes = arguments.notes.unwrap_or(event.notes);
     Ok(event)
+}
+
+/// The event's own name for its occurrence at this local time, or on this local day.
+fn occurrence_at(event: &CalendarEvent, moment: Moment) -> Result<String, ToolError> {
+    let (from, to) = (moment.instant(local_zone()), moment.inclusive_end().instant(local_zone()));
+    let series = Series::new(&event.timing, local_zone()).map_err(ToolError::Failed)?;
+    let found = series.occurrences(event, from, to.max(from + 1)).find(|occurrence| occurrence.starts_at >= from);
+    found.map(|occurrence| occurrence.start).ok_or_else(|| ToolError::failed("It does not take place then."))
 }
 
 fn saved(call: &TurnCall, event: &CalendarEvent) -> Result<String, ToolError> {
@@ -164,8 +179,9 @@ impl AssistantTool for Calendar {
             }
             Action::Delete => {
                 let before = engine.ledger.reader().event(&needed(arguments.id, "id")?).await?;
-                let start =
-                    arguments.start.filter(|_| before.timing.repeat.is_some() || !before.timing.also.is_empty());
+                let repeats = before.timing.repeat.is_some() || !before.timing.also.is_empty();
+                let start = moment(&arguments.start)?.filter(|_| repeats);
+                let start = start.map(|start| occurrence_at(&before, start)).transpose()?;
                 let after = calendar::delete(engine, before.uid.clone(), start).await?;
                 proposals::record_event_change(call, &before, after.as_ref()).await?;
                 Ok(if after.is_some() { "That occurrence is deleted." } else { "Deleted." }.into())

@@ -87,6 +87,7 @@ impl Tx {
                    (SELECT substr(json_quote(value), 2, length(json_quote(value)) - 2) AS escaped FROM json_each(?))
                SELECT entries.rowid, entries.body FROM conversations
                CROSS JOIN entries ON conversation = id AND transcript = id
+                   AND NOT conversations.body ->> '$.limits.outside'
                WHERE instr(entries.body, '"name":"remember"') OR instr(entries.body, '"name":"diary"')
                    OR EXISTS (SELECT 1 FROM secrets WHERE instr(entries.body, escaped))"#,
         )

@@ -52,20 +52,17 @@ impl Ledger {
     async fn matches(&self, expression: &str, before_line: Option<i64>) -> Result<Vec<HistoryHit>> {
         type Row = (String, String, i64, Option<String>, String, Millis, String);
         let rows: Vec<Row> = sqlx::query_as(
-            "WITH found AS (
-                 SELECT * FROM (
-                     SELECT rowid AS id, line, snippet(search, 0, ?3, ?3, '…', 36) AS snippet FROM search
-                     WHERE search MATCH ?1 AND rowid > 0 ORDER BY rowid DESC LIMIT ?4)
-                 UNION ALL SELECT * FROM (
-                     SELECT rowid, line, snippet(search, 0, ?3, ?3, '…', 36) FROM search
-                     WHERE search MATCH ?1 AND rowid < 0 ORDER BY rowid LIMIT ?4))
+            "WITH found AS MATERIALIZED (
+                 SELECT rowid >> 10 AS line, rowid & 1023 AS place, snippet(search, 0, ?3, ?3, '…', 36) AS snippet
+                 FROM search WHERE search MATCH ?1
+                 AND (?2 IS NULL OR (rowid >> 10 < ?2 AND rowid NOT IN (SELECT line << 10 FROM forgotten_lines)))
+                 ORDER BY rowid DESC LIMIT ?4)
              SELECT conversations.id, title, line, tickets.id,
-                    iif(found.id > 0, kind, coalesce(tickets.body ->> 'role', 'task')), at, snippet
+                    iif(place = 0, kind, coalesce(tickets.body ->> 'role', 'task')), at, snippet
              FROM found CROSS JOIN lines ON lines.id = line
              CROSS JOIN conversations ON conversations.id = lines.conversation
-             LEFT JOIN tickets ON number = -found.id
-             WHERE ?2 IS NULL OR (line < ?2 AND (found.id < 0 OR line NOT IN forgotten_lines))
-             ORDER BY line DESC LIMIT ?4",
+             LEFT JOIN tickets ON place > 0 AND tickets.id = lines.body -> 'tickets' ->> (place - 1)
+             ORDER BY line DESC, place",
         )
         .bind(expression)
         .bind(before_line)

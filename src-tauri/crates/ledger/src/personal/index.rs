@@ -38,48 +38,44 @@ pub(super) fn spaced(text: &str) -> String {
 }
 
 impl Tx {
-    /// Returns whether there may be more.
+    /// Returns whether there may be more. Messages go first, since the highest row id says how far they have got.
     async fn index_some(&mut self) -> Result<bool> {
-        let mut rows: Vec<(i64, String, i64)> = sqlx::query_as(
-            "SELECT id, text, id FROM lines WHERE kind IN ('person', 'assistant')
-             AND id > coalesce((SELECT rowid FROM search ORDER BY rowid DESC LIMIT 1), 0) ORDER BY id LIMIT ?",
+        let mut rows: Vec<(i64, String)> = sqlx::query_as(
+            "SELECT id << 10, text FROM lines WHERE kind IN ('person', 'assistant')
+             AND id > coalesce((SELECT rowid >> 10 FROM search ORDER BY rowid DESC LIMIT 1), 0) ORDER BY id LIMIT ?",
         )
         .bind(BATCH)
         .fetch_all(self.sql().await?)
         .await?;
-        let changed: Vec<i64> = sqlx::query_scalar(
-            "DELETE FROM unindexed_reports WHERE rowid IN (SELECT rowid FROM unindexed_reports LIMIT ?) RETURNING number",
-        )
-        .bind(BATCH / 4)
-        .fetch_all(self.sql().await?)
-        .await?;
-        let more = rows.len() as i64 == BATCH || changed.len() as i64 == BATCH / 4;
-        if !changed.is_empty() {
-            // An audit has no line of its own, and its findings are part of the report that it audits.
-            let reports: Vec<(i64, String, i64)> = sqlx::query_as(
-                "SELECT * FROM (
-                     SELECT -number, coalesce(report, ''), (
-                         SELECT id FROM lines WHERE conversation = tickets.conversation AND kind = 'plan'
-                         AND instr(lines.body, tickets.id) ORDER BY id DESC LIMIT 1) AS line
-                     FROM tickets WHERE number IN (SELECT value FROM json_each(?)) ORDER BY number DESC)
-                 WHERE line IS NOT NULL",
+        if rows.is_empty() {
+            let changed: Vec<i64> = sqlx::query_scalar(
+                "DELETE FROM unindexed_reports WHERE rowid IN (SELECT rowid FROM unindexed_reports LIMIT ?)
+                 RETURNING number",
+            )
+            .bind(BATCH / 4)
+            .fetch_all(self.sql().await?)
+            .await?;
+            if changed.is_empty() {
+                return Ok(false);
+            }
+            // An audit is on no plan's line, and its findings are part of the report that it audits.
+            rows = sqlx::query_as(
+                "SELECT (lines.id << 10) + key + 1, coalesce(report, '') FROM tickets
+                 CROSS JOIN lines ON lines.conversation = tickets.conversation AND kind = 'plan'
+                     AND instr(lines.body, tickets.id)
+                 CROSS JOIN json_each(lines.body, '$.tickets') ON value = tickets.id
+                 WHERE number IN (SELECT value FROM json_each(?)) ORDER BY 1",
             )
             .bind(to_json(&changed)?)
             .fetch_all(self.sql().await?)
             .await?;
-            rows.splice(0..0, reports);
         }
-        if !rows.is_empty() {
-            rows.iter_mut().for_each(|(_, text, _)| *text = spaced(text));
-            sqlx::query(
-                "INSERT OR REPLACE INTO search (rowid, words, line)
-                 SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)",
-            )
+        rows.iter_mut().for_each(|(_, text)| *text = spaced(text));
+        sqlx::query("INSERT OR REPLACE INTO search (rowid, words) SELECT value ->> 0, value ->> 1 FROM json_each(?)")
             .bind(to_json(&rows)?)
             .execute(self.sql().await?)
             .await?;
-        }
-        Ok(more)
+        Ok(true)
     }
 }
 

@@ -88,19 +88,29 @@ async fn with_the_real_clock_a_reminder_rings_by_itself() {
 #[tokio::test]
 async fn she_keeps_the_calendar_and_what_she_changes_can_be_reverted() {
     let mut stage = Stage::new().await;
-    let gym = json!({"action": "add", "title": "Gym", "start": "2027-03-13T18:00", "end": "2027-03-13T19:00",
-        "zone": "UTC", "repeat": "FREQ=WEEKLY;BYDAY=MO;COUNT=3"});
+    let gym = json!({"action": "add", "title": "Gym", "start": "2027-03-13T21:00", "end": "2027-03-13T22:00",
+        "zone": "Africa/Nairobi", "repeat": "FREQ=WEEKLY;BYDAY=MO;COUNT=3"});
     stage.call("Gym on Mondays.", "calendar", gym).await;
     let mondays = ["2027-03-15T18:00", "2027-03-22T18:00", "2027-03-29T18:00"].map(utc);
     assert_eq!(march(&stage).await, mondays);
 
+    let local = |time| retinue_agenda::wall(utc(time), retinue_agenda::local_zone()).format("%FT%R").to_string();
     let listed = stage.call("What is on?", "calendar", json!({"action": "list"})).await;
     let id = listed.rsplit_once("(id ").unwrap().1.trim_end_matches(')').to_owned();
-    let missed =
-        stage.call("Not Tuesday.", "calendar", json!({"action": "delete", "id": id, "start": "2027-03-23"})).await;
+    let missed = stage
+        .call("Not Tuesday.", "calendar", json!({"action": "delete", "id": id, "start": local("2027-03-23T18:00")}))
+        .await;
     assert!(missed.contains("does not take place"), "{missed}");
-    stage.call("Not the 22nd.", "calendar", json!({"action": "delete", "id": id, "start": "2027-03-22"})).await;
-    stage.call("An hour later.", "calendar", json!({"action": "change", "id": id, "start": "2027-03-15T19:00"})).await;
+    stage
+        .call(
+            "Not the 22nd.",
+            "calendar",
+            json!({"action": "delete", "id": id, "start": local("2027-03-22T18:00")[..10]}),
+        )
+        .await;
+    stage
+        .call("An hour later.", "calendar", json!({"action": "change", "id": id, "start": local("2027-03-15T19:00")}))
+        .await;
     assert_eq!(march(&stage).await, ["2027-03-15T19:00", "2027-03-29T19:00"].map(utc));
     stage.at("2027-03-15T18:50").await;
     assert_eq!(rung(&mut stage), [utc("2027-03-15T19:00")]);

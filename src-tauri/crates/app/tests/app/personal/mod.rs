@@ -112,6 +112,7 @@ async fn the_tools_are_small_and_the_prefix_is_the_same_whatever_she_knows() {
         .filter(|tool| TOOLS.iter().any(|name| tool["function"]["name"] == *name))
         .map(|t| t.to_string().len())
         .collect();
+    println!("{sizes:?} of {} bytes", first.raw.len());
     assert_eq!(sizes.len(), TOOLS.len());
     assert!(sizes.iter().sum::<usize>() <= 4_500, "{sizes:?}");
 
@@ -141,9 +142,12 @@ async fn nothing_of_the_owners_reaches_an_outside_thread_or_a_sub_agent() {
     let record = ConversationRecord { limits: Limits { outside: true, ..Limits::default() }, ..record };
     stage.desk.conversation = stage.desk.engine.ledger.person().start_conversation(record).await.unwrap().id.clone();
     for tool in TOOLS {
-        let result = stage.call("Where does the owner live?", tool, json!({"query": "live", "action": "list"})).await;
-        assert!(result.contains("not one of your tools"), "{tool}: {result}");
+        stage.cue(Script::call(tool, json!({"query": "live", "action": "list"})));
+        let (person, thread) = (stage.desk.engine.ledger.person(), stage.desk.conversation.clone());
+        person.send(thread, "Where does the owner live?".into(), Vec::new()).await.unwrap();
+        stage.desk.settle().await;
+        assert!(stage.last_result().contains("not one of your tools"), "{tool}: {}", stage.last_result());
     }
-    let last = stage.say("Well?").await;
+    let last = stage.desk.assistant_requests().pop().unwrap();
     assert!(!last.contains("Porto") && TOOLS.iter().all(|tool| !last.tool_names().contains(tool)));
 }
