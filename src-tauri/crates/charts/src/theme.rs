@@ -148,7 +148,8 @@ impl Theme {
         for (name, color, ground, needed) in texts.into_iter().chain(accents) {
             let ratio = (color.contrast(ground) * 10.0).floor() / 10.0;
             if ratio < needed {
-                let better = color.readable_on(ground, needed);
+                let better =
+                    if needed == TEXT_CONTRAST { colors.readable(color) } else { color.readable_on(ground, needed) };
                 faults.push(format!(
                     "{name} {color} has contrast {ratio}:1 on {ground} and needs {needed}:1. Try {better}."
                 ));
@@ -220,7 +221,8 @@ impl Colors {
     fn adapt(&mut self, base: &Self, chosen: impl Fn(&str) -> bool) {
         let flipped = self.background.is_dark() != base.background.is_dark();
         if !chosen("surface") && (chosen("background") || chosen("primary")) {
-            self.surface = self.background.mix(self.primary.readable_on(self.background, 9.0), 0.06);
+            let tint = self.primary.mix(self.accents.first().copied().unwrap_or(self.primary), 0.35);
+            self.surface = self.background.mix(tint.readable_on(self.background, 7.0), 0.06);
         }
         // Between light and dark, the base's background makes a better ink than its own inks do.
         let inks = if flipped {
@@ -235,18 +237,27 @@ impl Colors {
                 *slot = ink;
             }
         }
-        self.accents.truncate(if chosen("accents") { 6 } else { 0 });
-        self.fill_accents(&base.accents);
+        let is_own = chosen("accents") && !self.accents.is_empty();
+        self.accents.truncate(if is_own { 6 } else { 0 });
+        self.fill_accents(if is_own { &[] } else { &base.accents });
     }
 
-    /// Brings the accents up to six, from `preferred` and then from the built-in themes.
+    /// Brings the accents up to six: from `preferred`, then with the built-in colours that differ most from them.
     fn fill_accents(&mut self, preferred: &[Color]) {
-        let spare = Theme::built_ins().into_iter().flat_map(|theme| theme.colors.accents);
-        for candidate in preferred.iter().copied().chain(spare) {
-            let color = candidate.readable_on(self.background, GRAPHIC_CONTRAST);
-            if self.accents.len() < 6 && self.accents.iter().all(|taken| taken.distance(color) >= ACCENT_DISTANCE) {
+        let visible = |color: Color| color.readable_on(self.background, GRAPHIC_CONTRAST);
+        let gap = |color: Color, taken: &[Color]| taken.iter().map(|other| other.distance(color)).fold(1.0, f64::min);
+        for color in preferred.iter().copied().map(visible) {
+            if self.accents.len() < 6 && gap(color, &self.accents) >= ACCENT_DISTANCE {
                 self.accents.push(color);
             }
+        }
+        let spare =
+            Theme::built_ins().into_iter().flat_map(|theme| theme.colors.accents).filter(|color| color.chroma() > 0.08);
+        let spare: Vec<_> = spare.map(visible).collect();
+        for _ in self.accents.len()..6 {
+            let farthest =
+                spare.iter().max_by(|one, two| gap(**one, &self.accents).total_cmp(&gap(**two, &self.accents)));
+            self.accents.extend(farthest);
         }
     }
 }

@@ -120,8 +120,11 @@ pub fn parse(source: &str) -> Result<Markdown> {
 pub fn inline(text: &str) -> Vec<Span> {
     let mut spans = Vec::new();
     for (index, line) in text.trim().lines().enumerate() {
-        let parsed = parse(&format!("x {}", line.trim())).ok().and_then(|markdown| markdown.blocks.into_iter().next());
-        let Some(Block::Paragraph(mut found)) = parsed else { continue };
+        let blocks = parse(&format!("x {}", line.trim())).map(|markdown| markdown.blocks);
+        let mut found = blocks.map_or_else(
+            |_| vec![Span::plain(format!("x {line}"))],
+            |blocks| blocks.into_iter().flat_map(flatten).collect(),
+        );
         let rest = found[0].text.get(2..).unwrap_or_default();
         found[0].text = format!("{}{rest}", if index > 0 { "\n" } else { "" });
         spans.extend(found.into_iter().filter(|span| !span.text.is_empty()));

@@ -10,7 +10,9 @@ use crate::markup::{Span, Table};
 /// Programs differ a little in kerning and rounding.
 const SAFETY: f64 = 1.02;
 /// Letters from here on are measured as square.
-const MEASURED_LETTERS: usize = 0x2400;
+const MEASURED_LETTERS: usize = 0x2200;
+/// Those between Cyrillic and the punctuation, which Latin fonts mostly lack.
+const RARE_SCRIPTS: std::ops::Range<usize> = 0x530..0x2000;
 
 /// Chinese, Japanese and Korean characters, which are square in every font.
 pub fn is_wide(letter: char) -> bool {
@@ -26,6 +28,7 @@ pub struct Type<'a> {
     pub family: &'a str,
     pub size: f64,
     pub bold: bool,
+    pub capitals: bool,
 }
 
 /// A stretch of text that no line may break inside.
@@ -107,7 +110,9 @@ impl Ruler {
         for span in spans {
             let key = (if span.code { "Consolas" } else { font.family }.to_owned(), font.bold || span.bold);
             let widths = cache.entry(key).or_insert_with_key(|(family, bold)| letter_widths(family, *bold));
-            for letter in span.text.chars() {
+            for letter in
+                span.text.chars().map(|letter| if font.capitals { letter.to_ascii_uppercase() } else { letter })
+            {
                 let square = has_wide && "“”‘’—…·".contains(letter);
                 let ems = widths.get(letter as usize).filter(|_| !square).map_or(1.0, |&ems| f64::from(ems) * SAFETY);
                 if letter == '\n' {
@@ -139,7 +144,8 @@ fn letter_widths(family: &str, bold: bool) -> Vec<f32> {
     let database = fonts();
     let measure = |data: &[u8], index| {
         let face = rustybuzz::ttf_parser::Face::parse(data, index).ok()?;
-        let advance = |code| face.glyph_hor_advance(face.glyph_index(char::from_u32(code as u32)?)?);
+        let letter = |code: usize| char::from_u32(code as u32).filter(|_| !RARE_SCRIPTS.contains(&code));
+        let advance = |code| face.glyph_hor_advance(face.glyph_index(letter(code)?)?);
         let ems = |code| advance(code).map_or(TYPICAL, |units| f32::from(units) / f32::from(face.units_per_em()));
         Some((0..MEASURED_LETTERS).map(ems).collect())
     };

@@ -4,6 +4,7 @@ mod crafts;
 mod mcp;
 #[path = "../../../mcp/tests/mcp/probe.rs"]
 mod probe;
+mod office;
 mod research;
 #[path = "../../../web/tests/web/site.rs"]
 mod site;

@@ -75,9 +75,8 @@ async fn recall(cx: &Context, asked: Description) -> Result<Description, ToolErr
 impl Tool for MakeDeck {
     fn spec(&self) -> ToolSpec {
         let text = json!({"type": "string"});
-        let description = "Make an editable pptx. A slide has a title and may have subtitle, bullets, takeaway, source, \
-            notes, and one of chart, table, image, columns, steps, stats. The skill `slides` has the format. \
-            `theme`: a name or .theme.json; `template`: a pptx to take layouts from.";
+        let description = "Make a pptx; see the skill `slides`. A slide has a title, and bullets, chart, table, \
+            image, columns, steps or stats.";
         let slides = json!({"type": "array", "items": {"type": "object"}});
         let properties = json!({"output": text, "slides": slides, "theme": text, "template": text, "footer": text, "mend": {"type": "object"}});
         ToolSpec::new("make_deck", description, schema(properties, &["output"]))

@@ -36,7 +36,7 @@ fn picture_names(markdown: &str) -> Vec<String> {
 impl Tool for MakeDocument {
     fn spec(&self) -> ToolSpec {
         let text = json!({"type": "string"});
-        let description = "Make a docx or pdf, by `output`'s extension, from `markdown` or a .md file (`path`). See the skill `documents`.";
+        let description = "Make a docx or pdf from `markdown` or a .md `path`.";
         let properties = json!({
             "output": text, "markdown": text, "path": text, "theme": text, "subtitle": text, "footer": text,
             "contents": {"type": "boolean"}, "paper": {"type": "string", "enum": ["a4", "letter"]},

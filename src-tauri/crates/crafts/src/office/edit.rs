@@ -25,8 +25,7 @@ struct Edits {
 impl Tool for EditOffice {
     fn spec(&self) -> ToolSpec {
         let text = json!({"type": "string"});
-        let description = "Change text, slides or cells of a pptx, docx or xlsx and keep the rest; `output` saves a copy. \
-            An edit is like {op: \"replace\", find, with}. The skill `office-edits` lists the others.";
+        let description = "Change a pptx, docx or xlsx and keep the rest; see the skill `office-edits`.";
         let properties = json!({"path": text, "edits": {"type": "array", "items": {"type": "object"}}, "output": text});
         ToolSpec::new("edit_office", description, schema(properties, &["path", "edits"]))
     }

@@ -25,7 +25,7 @@ struct Description {
 impl Tool for MakeWorkbook {
     fn spec(&self) -> ToolSpec {
         let text = json!({"type": "string"});
-        let description = "Make an xlsx. A sheet is {name, columns: [{header, format, formula, total}], rows, charts}. See the skill `workbooks`.";
+        let description = "Make an xlsx; see the skill `workbooks`.";
         let properties =
             json!({"output": text, "sheets": {"type": "array", "items": {"type": "object"}}, "theme": text});
         ToolSpec::new("make_workbook", description, schema(properties, &["output", "sheets"]))

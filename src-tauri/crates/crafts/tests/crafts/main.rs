@@ -3,6 +3,7 @@
 #[path = "../../../tools/tests/tools/desk.rs"]
 mod desk;
 mod figures;
+mod office;
 mod services;
 mod studio;
 mod tables;

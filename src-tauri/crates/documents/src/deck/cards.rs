@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::compose::{Composer, SMALLEST_TEXT};
 use super::description::{Card, Stat};
-use super::frame::{Frame, Level, Rect, scales};
+use super::frame::{Frame, Level, Rect, scaled, scales};
 use super::shapes::{ELLIPSE, text_body};
 use super::text::{Line, Marker};
 use crate::drawing::fill;
@@ -34,6 +34,16 @@ impl Composer<'_> {
         [Level::heading(size + self.sized(4.0), heading_ink), body.clone(), body.bulleted('•', size), inner]
     }
 
+    /// Shrinks the first level, down to `least` points, if that keeps each of its lines unwrapped. Returns whether it does.
+    fn keep_on_one_line(&self, frame: &mut Frame, texts: &[Vec<Line>], least: f64) -> bool {
+        let (level, room) = (&mut frame.levels[0], frame.rect.w - frame.insets[0] - frame.insets[2] - 2.0);
+        let fits = |scale: &f64| {
+            let width = |line: &Line| self.fitter.ruler.extent(&line.spans, self.fitter.font(level, *scale)).1;
+            texts.iter().flatten().filter(|line| line.level == 0).all(|line| width(line) <= room)
+        };
+        scales(least / level.size).find(fits).map(|scale| level.size = scaled(level.size, scale)).is_some()
+    }
+
     /// One scale for all, so that neighbours match, and the height of the tallest at that scale.
     fn fit_alike(&mut self, field: &str, frame: &Frame, texts: &[Vec<Line>], least: f64) -> (f64, f64) {
         let fit =
@@ -51,6 +61,7 @@ impl Composer<'_> {
         let inset = self.sized(if cards.len() <= 3 { 24.0 } else { 18.0 });
         let mut frame =
             Frame { insets: [inset; 4], ..Frame::new(room, self.card_levels(size, self.scheme().highlight())) };
+        self.keep_on_one_line(&mut frame, &texts, self.sized(size - 1.0));
         let (scale, tallest) = self.fit_alike("column", &frame, &texts, SMALLEST_TEXT / size);
         let height = settle(tallest + gap, room.h);
         area.take_top((room.h - height) * down * OPTICAL_CENTRE, 0.0);
@@ -69,6 +80,7 @@ impl Composer<'_> {
         let size = if cards.len() <= 4 { 20.0 } else { 17.0 };
         let room = Rect { h: area.h - disc - gap, ..area.columns(cards.len(), gap)[0] };
         let mut frame = Frame::new(room, self.card_levels(size, self.scheme().heading()));
+        self.keep_on_one_line(&mut frame, &texts, self.sized(size - 1.0));
         let (scale, tallest) = self.fit_alike("step", &frame, &texts, SMALLEST_TEXT / size);
         area.take_top((room.h - tallest).max(0.0) * OPTICAL_CENTRE, 0.0);
         let track = area.take_top(disc, gap);
@@ -100,26 +112,16 @@ impl Composer<'_> {
         };
         let texts: Vec<_> = stats.iter().map(lines).collect();
 
-        // A figure is never wrapped.
-        let mut figure = Level::heading(value, scheme.highlight());
-        let fits = |scale: &f64| {
-            let width = |line: &Line| self.fitter.ruler.extent(&line.spans, self.fitter.font(&figure, *scale)).1;
-            texts.iter().flatten().filter(|line| line.level == 0).all(|line| width(line) <= room.w - 2.0 * inset - 6.0)
-        };
-        let least = self.sized(24.0) / value;
-        let scale = scales(least).find(fits).unwrap_or_else(|| {
-            self.faults
-                .push("a `value` in `stats` is too long. Keep only the figure, and move words to its label.".into());
-            least
-        });
-        figure.size = (value * scale).round();
-
         let levels = [
-            figure,
+            Level::heading(value, scheme.highlight()),
             Level { bold: alone, ..Level::body(label, "tx1").spaced(label * 0.3) },
             Level::body(label - self.sized(if alone { 4.0 } else { 2.0 }), scheme.muted()).spaced(label * 0.4),
         ];
         let mut frame = Frame { insets: [inset + 2.0, inset, inset + 2.0, inset], ..Frame::new(room, levels) };
+        if !self.keep_on_one_line(&mut frame, &texts, self.sized(24.0)) {
+            self.faults
+                .push("a `value` in `stats` is too long. Keep only the figure, and move words to its label.".into());
+        }
         let (scale, tallest) = self.fit_alike("stat", &frame, &texts, 0.85);
         let mut height = tallest.min(room.h);
         if alone {

@@ -119,6 +119,7 @@ impl<'a> Composer<'a> {
             let frame = Frame::new(area, [Level::body(self.sized(18.0), scheme.muted())]);
             self.strip("subtitle", &slide.subtitle, frame, 2.0, None, |height| area.take_top(height, gap))?;
         }
+        let first_at_foot = self.shapes.count();
         if !slide.source.is_empty() {
             let frame = Frame::new(area, [Level::body(self.sized(11.0), scheme.muted())]);
             self.strip("source", &slide.source, frame, 2.0, None, |height| area.take_bottom(height, gap / 2.0))?;
@@ -130,6 +131,7 @@ impl<'a> Composer<'a> {
                 Frame { insets: [20.0, 12.0, 20.0, 12.0].map(|inset| self.sized(inset)), ..Frame::new(area, [level]) };
             self.strip("takeaway", &slide.takeaway, frame, 2.0, Some(ground), |height| area.take_bottom(height, gap))?;
         }
+        let foot = first_at_foot..self.shapes.count();
         let has_cards = !slide.columns.is_empty() || !slide.steps.is_empty();
         if !slide.stats.is_empty() {
             self.stats(&slide.stats, &mut area, !(has_cards || slide.has_words() || slide.has_visual()))?;
@@ -166,6 +168,7 @@ impl<'a> Composer<'a> {
         let free =
             bodies.get(usize::from(slide.has_words())).filter(|slot| slot.kind == "obj").map(|slot| slot.reference());
         self.main_content(slide, free.as_deref(), area)?;
+        self.shapes.read_last(foot);
         Ok(layout)
     }
 

@@ -76,6 +76,7 @@ fn points(node: Node, attribute: &str) -> Option<f64> {
 pub struct Level {
     pub size: f64,
     pub bold: bool,
+    pub capitals: bool,
     /// A family, or `+mj-lt` and `+mn-lt` for the theme's heading and body fonts.
     pub family: String,
     pub indent: f64,
@@ -92,6 +93,7 @@ impl Level {
         Self {
             size,
             bold: false,
+            capitals: false,
             family: "+mn-lt".into(),
             indent: 0.0,
             space_before: 0.0,
@@ -129,6 +131,7 @@ impl Level {
     pub fn overlay_run(&mut self, properties: Node) {
         self.size = properties.number("sz").map_or(self.size, |size| size.max(100) as f64 / 100.0);
         self.bold = properties.attr("b").map_or(self.bold, |bold| matches!(bold, "1" | "true"));
+        self.capitals = properties.attr("cap").map_or(self.capitals, |capitals| capitals == "all");
         if let Some(family) = properties.child("latin").and_then(|font| font.attr("typeface")) {
             self.family = family.to_owned();
         }
@@ -189,7 +192,7 @@ impl Fitter {
             theme if theme.starts_with('+') => &self.fonts.body,
             family => family,
         };
-        Type { family, size: scaled(level.size, scale), bold: level.bold }
+        Type { family, size: scaled(level.size, scale), bold: level.bold, capitals: level.capitals }
     }
 
     /// The height that the frame needs for these lines, with its type scaled.

@@ -30,6 +30,7 @@ use crate::read::deck::slide_parts;
 use crate::xml::{self, Element, Splices};
 
 const MAX_SLIDES: usize = 300;
+const DECK_CONTENT_TYPE: &str = "application/vnd.openxmlformats-officedocument.presentationml.presentation.main+xml";
 const CORNER_RADIUS: f64 = 10.0;
 
 #[derive(Deserialize)]
@@ -60,6 +61,10 @@ pub fn make(request: Request) -> Result<String> {
                 link.kind.ends_with("-properties") && link.kind != "custom-properties" || link.kind == "thumbnail"
             })?;
             drawing::set_title(&mut deck.package, title)?;
+            // A .potx or .pptm becomes a plain deck.
+            deck.package.unrelate(&deck.main, |link| link.kind == "vbaProject")?;
+            let presentation = deck.package.bytes(&deck.main)?;
+            deck.package.add(&deck.main, DECK_CONTENT_TYPE, presentation);
             deck
         }
         None => {

@@ -76,6 +76,16 @@ impl Shapes {
         ));
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Screen readers follow the order of the shapes. This moves some to the end, last first.
+    pub fn read_last(&mut self, shapes: std::ops::Range<usize>) {
+        let moved: Vec<_> = self.0.drain(shapes).rev().collect();
+        self.0.extend(moved);
+    }
+
     pub fn bar(&mut self, rect: Rect, fill: &str) {
         self.shape("Bar", rect, RECTANGLE, Some(fill), "");
     }

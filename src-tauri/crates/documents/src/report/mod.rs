@@ -247,7 +247,7 @@ impl Report {
             count <= MAX_COLUMNS,
             "A table has {count} columns, and a page holds {MAX_COLUMNS}. Split it, or make a workbook."
         );
-        let font = Type { family: &self.theme.fonts.body, size: self.metrics.cell.size, bold: false };
+        let font = Type { family: &self.theme.fonts.body, size: self.metrics.cell.size, bold: false, capitals: false };
         let padding = 2.0 * self.metrics.padding.0;
         let widths = self.ruler.column_widths(table, font, padding, room);
         ensure!(

@@ -68,6 +68,20 @@ impl Entry {
             Formula::Area(area) if book.sheet_of(area, sheet).is_none() => area.sheet.clone(),
             _ => None,
         });
+        let is_call =
+            |part: &Formula, names: &[&str]| matches!(part, Formula::Call(name, _) if names.contains(&name.as_str()));
+        let has_own_names = formula.parts().into_iter().any(|part| is_call(part, &["LET", "LAMBDA"]));
+        for part in formula.parts().into_iter().filter(|_| !has_own_names) {
+            if let Formula::Name(name) = part
+                && name != "TRUE"
+                && name != "FALSE"
+                && !book.names.contains_key(name)
+            {
+                return Some(format!(
+                    "={text} uses the name {name}, which is not defined. Use a cell's address, or put text in quotes."
+                ));
+            }
+        }
         match (missing, book.value(sheet, position)) {
             (Some(name), _) => Some(format!("={text} names a sheet \"{name}\" that does not exist.")),
             (_, Err(Stop::Circular)) => Some(format!("={text} depends on itself.")),

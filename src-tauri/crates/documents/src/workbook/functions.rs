@@ -48,6 +48,7 @@ impl Call<'_> {
                 let truths = truths.collect::<Outcome<Vec<_>>>()?;
                 Ok(Value::Bool(if name == "AND" { !truths.contains(&false) } else { truths.contains(&true) }))
             }
+            ("TRUE" | "FALSE", 0) => Ok(Value::Bool(name == "TRUE")),
             ("NOT", 1) => Ok(Value::Bool(!self.truth(0)?)),
             ("ROUND", 2) => self.round(f64::round),
             ("ROUNDDOWN", 2) => self.round(f64::trunc),

@@ -225,7 +225,7 @@ impl Writer<'_> {
         let is_numeric = values[1..].iter().filter(|value| matches!(value, Some(Value::Number(_)) | None)).count() * 2
             > values[1..].iter().filter(|value| **value != Some(Value::Empty)).count();
 
-        let font = Type { family: &self.theme.fonts.body, size: 11.0 * 96.0 / 72.0, bold: true };
+        let font = Type { family: &self.theme.fonts.body, size: 11.0 * 96.0 / 72.0, bold: true, capitals: false };
         let measured = values
             .iter()
             .take(ROWS_MEASURED)
