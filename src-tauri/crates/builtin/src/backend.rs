@@ -10,7 +10,7 @@ use retinue_protocol::metering::Usage;
 use retinue_protocol::{Failure, FailureCode};
 use sysinfo::System;
 
-use crate::chat::{Chat, Dialect, Incoming};
+use crate::chat::{Chat, Incoming};
 use crate::child::{Child, Generation};
 use crate::store::Record;
 use crate::{Builtin, grammar};
@@ -55,11 +55,9 @@ impl Backend for Builtin {
 
 impl Builtin {
     async fn answer(&self, model: String, request: Request, mut on_delta: OnDelta) -> Result<(Said, Tally), Failure> {
-        let Chat { dialect, turns, lasting_turns } =
+        let Chat { dialect, must_call, turns, lasting_turns } =
             Chat::new(&request.prefix, request.messages.iter().map(|it| &**it));
         let urgent = request.priority == Priority::Assistant;
-        // Left the choice, a small model talks about its task instead of doing it.
-        let must_call = dialect == Dialect::Bare && !urgent;
         let id = model.clone();
         let (record, load) = self.on_disk(move |this| this.load(&id)).await?;
         let order = Generate {
@@ -75,6 +73,7 @@ impl Builtin {
             grammar: Some(grammar::for_reply(&request.prefix.tools, dialect, must_call)),
             max_tokens: max_output_tokens(&record),
             temperature: if record.small { 0.0 } else { TEMPERATURE },
+            avoids_repeats: record.small,
         };
 
         let (mut generation, mut reply) = (self.start(model, load, order)?, Incoming::new(dialect));

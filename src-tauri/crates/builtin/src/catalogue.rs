@@ -30,14 +30,17 @@ pub struct Offer {
     pub starters: &'static [[&'static str; 2]],
 }
 
+const POEM: &str = "Write a short poem about autumn and save it as autumn.txt";
+const NOTE: &str = "Write a thank-you letter to my neighbour for feeding my cat and save it as thanks.txt";
+const LIST: &str = "Write a list of five things to pack for the beach and save it as packing.txt";
+
 pub const STARTERS: &[[&str; 2]] = &[
-    ["Write a short poem about autumn and save it as autumn.txt", "写一首关于秋天的英文短诗，保存为 autumn.txt"],
-    ["Write a thank-you note to my neighbour and save it as thanks.txt", "给邻居写一封英文感谢信，保存为 thanks.txt"],
-    [
-        "Write a packing list for a beach day and save it as packing.txt",
-        "写一份去海边的英文行李清单，保存为 packing.txt",
-    ],
+    [POEM, "写一首关于秋天的短诗，保存为 autumn.txt"],
+    [NOTE, "给帮我喂猫的邻居写一封感谢信，保存为 thanks.txt"],
+    [LIST, "列出去海边要带的五样东西，保存为 packing.txt"],
 ];
+/// SmolLM2 cannot do them when asked in Chinese.
+const ENGLISH_STARTERS: &[[&str; 2]] = &[[POEM; 2], [NOTE; 2], [LIST; 2]];
 
 /// Best first.
 pub const CATALOGUE: &[Offer] = &[
@@ -68,7 +71,7 @@ pub const CATALOGUE: &[Offer] = &[
         memory_bytes: 4000 * MB,
         context_tokens: 8192,
         small: true,
-        starters: STARTERS,
+        starters: ENGLISH_STARTERS,
     },
     Offer {
         id: "smollm2-360m",
@@ -84,7 +87,7 @@ pub const CATALOGUE: &[Offer] = &[
         memory_bytes: 1000 * MB,
         context_tokens: 8192,
         small: true,
-        starters: STARTERS,
+        starters: ENGLISH_STARTERS,
     },
 ];
 

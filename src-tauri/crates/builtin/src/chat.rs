@@ -23,6 +23,7 @@ pub enum Dialect {
 
 pub struct Chat {
     pub dialect: Dialect,
+    pub must_call: bool,
     pub turns: Vec<Turn>,
     /// How many of the first turns are the same in every conversation.
     pub lasting_turns: usize,
@@ -30,17 +31,14 @@ pub struct Chat {
 
 impl Chat {
     pub fn new<'a>(prefix: &Prefix, messages: impl IntoIterator<Item = &'a Message>) -> Self {
-        let (dialect, instructions, examples, after) = match examples::split(&prefix.system) {
-            Some((instructions, examples, after)) => (Dialect::Bare, instructions.to_owned(), examples, after),
-            None => (Dialect::Tagged, prefix.system.clone() + &describe(&prefix.tools), Vec::new(), ""),
+        let (dialect, instructions, examples, must_call) = match examples::split(&prefix.system) {
+            Some((instructions, examples, must_call)) => (Dialect::Bare, instructions.into(), examples, must_call),
+            None => (Dialect::Tagged, prefix.system.clone() + &describe(&prefix.tools), Vec::new(), false),
         };
-        let mut chat = Self { dialect, turns: Vec::new(), lasting_turns: 0 };
+        let mut chat = Self { dialect, must_call, turns: Vec::new(), lasting_turns: 0 };
         chat.add("system", instructions);
         examples.iter().for_each(|message| chat.add_message(message));
         chat.lasting_turns = chat.turns.len();
-        if !after.is_empty() {
-            chat.add("system", after.into());
-        }
         messages.into_iter().for_each(|message| chat.add_message(message));
         chat
     }

@@ -41,6 +41,8 @@ impl Child {
     pub fn start(load: Load, idle: Duration, first: Generate) -> Result<(Arc<Self>, Generation), Failure> {
         let mut command = Command::new(retinue_offload::locate(Program::Local).map_err(Failure::internal)?);
         command.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        // Otherwise llama.cpp starts a debugger when it aborts.
+        command.env("GGML_NO_BACKTRACE", "1");
         #[cfg(windows)]
         command.creation_flags(0x0800_0000); // CREATE_NO_WINDOW
         let process = command.spawn()?;

@@ -95,7 +95,7 @@ impl Builtin {
                 ),
             )),
             Err(Error::Refused(status)) => {
-                self.0.refused.lock().insert(offer.id);
+                *self.0.refused.lock() = Some(offer.id);
                 let instead = self.alternative().await;
                 let message =
                     format!("{host} does not hand out {} ({status}). A mirror may have it.{instead}", offer.name);

@@ -11,7 +11,7 @@ mod grammar;
 mod install;
 mod store;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,8 +41,8 @@ struct Shared {
     children: Mutex<HashMap<String, Arc<Child>>>,
     installing: tokio::sync::Mutex<()>,
     cancelled: Notify,
-    /// Models that the hub would not hand out in this run.
-    refused: Mutex<HashSet<&'static str>>,
+    /// The last model that the hub would not hand out.
+    refused: Mutex<Option<&'static str>>,
 }
 
 impl Builtin {
@@ -64,8 +64,8 @@ impl Builtin {
         }))
     }
 
-    /// The catalogue, best first, and then the person's own files. The recommended model is the best that fits and
-    /// has not been refused.
+    /// The catalogue, best first, and then the person's own files. The recommended model is the best that fits or,
+    /// after a refused download, the next that does.
     pub async fn models(&self) -> Result<Vec<BuiltinModel>, Failure> {
         self.on_disk(|this| Ok(this.offered().into_iter().chain(this.own_files()).collect())).await
     }
@@ -73,25 +73,29 @@ impl Builtin {
     fn offered(&self) -> Vec<BuiltinModel> {
         let store = &self.0.store;
         let room = Room::measure(&store.root);
-        let mut none_recommended = true;
         let describe = |offer: &Offer| {
             let installed = store.installed(offer.id).is_ok();
             let disk = if installed { 0 } else { offer.disk_bytes().saturating_sub(store.downloaded_bytes(offer.id)) };
-            let unfit = room.objection(offer.memory_bytes, disk);
-            let available = unfit.is_none() && (installed || !self.0.refused.lock().contains(offer.id));
             BuiltinModel {
                 id: offer.id.into(),
                 name: offer.name.into(),
                 about: bilingual(offer.about),
                 download_bytes: offer.download_bytes,
                 memory_bytes: offer.memory_bytes,
-                recommended: available && std::mem::take(&mut none_recommended),
+                recommended: false,
                 installed,
-                unfit,
+                unfit: room.objection(offer.memory_bytes, disk),
                 starters: offer.starters.iter().copied().map(bilingual).collect(),
             }
         };
-        self.0.catalogue.iter().map(describe).collect()
+        let mut models: Vec<_> = self.0.catalogue.iter().map(describe).collect();
+        let refused = *self.0.refused.lock();
+        let passed_over = models.iter().position(|model| Some(&*model.id) == refused && !model.installed);
+        let mut candidates = models.iter_mut().skip(passed_over.map_or(0, |index| index + 1));
+        if let Some(best) = candidates.find(|model| model.unfit.is_none()) {
+            best.recommended = true;
+        }
+        models
     }
 
     fn own_files(&self) -> impl Iterator<Item = BuiltinModel> {

@@ -12,7 +12,8 @@ use retinue_ledger::{CallRecord, Exchange, Ledger};
 use retinue_models::{Cost, Delta, Model, Priority, Reply, Request};
 use retinue_protocol::{
     Event, Failure, FailureCode, Millis,
-    message::{Finish, Message, Prefix},
+    message::{Finish, Message, Prefix, ToolSpec},
+    providers::ModelChoice,
     metering::{ModelCall, Spend, Usage},
     tickets::Pause,
 };
@@ -150,7 +151,11 @@ impl Meter {
         if !model.info().small {
             return self.call(model, request, exchange, on_text).await;
         }
-        let (mut reply, receipt) = self.call(model, small::simplify(&request), exchange, on_text).await?;
+        let Some(simplified) = small::simplify(&request) else {
+            let silence = Reply { said: Default::default(), finish: Finish::Complete };
+            return Ok((silence, Receipt { ledger: self.engine.ledger.clone(), record: None }));
+        };
+        let (mut reply, receipt) = self.call(model, simplified, exchange, on_text).await?;
         small::restore(&request, &mut reply.said);
         Ok((reply, receipt))
     }
@@ -161,6 +166,22 @@ impl Meter {
         let request = self.request(Arc::new(prefix), vec![Arc::new(Message::user(user))]);
         let (reply, _) = self.call(model, request, apart(&format!("{system}\n\n{user}")), |_| {}).await?;
         Ok((reply.said.text, reply.finish))
+    }
+
+    /// Halts if this account's budget, or the day's, is used up.
+    pub async fn check_budget(&self) -> Result<(), Halt> {
+        let any_call = Cost { tokens: 0, usd: None };
+        self.engine.reserve(&self.account, &any_call).await?;
+        self.engine.release(&self.account, &any_call, Spend::default());
+        Ok(())
+    }
+
+    /// Counts a call that a batch's worker made for this account.
+    pub fn count(&self, call: ModelCall, spend: Spend) {
+        let Self { engine, account } = self;
+        let call = ModelCall { conversation: account.conversation.clone(), ticket: account.ticket.clone(), ..call };
+        let exchange = apart("A batch's worker made this call. Its text is not kept.");
+        drop(engine.ledger.meter(CallRecord { call, spend, day: engine.add_spend(account, spend), exchange }));
     }
 
     /// A call that is priced by the piece, such as a picture.
@@ -239,6 +260,23 @@ impl Meter {
                 flight.settle(Bill { usd, estimated_tokens, error: Some(failure.message.clone()), ..bill });
                 Err(if failure.code == FailureCode::Stalled { stalled() } else { failure.into() })
             }
+        }
+    }
+}
+
+impl Engine {
+    /// One tiny call, which counts towards the day like any other. It offers a tool, since a model that takes
+    /// none is of no use to any agent.
+    pub async fn try_model(&self, choice: &ModelChoice) -> Result<(), Failure> {
+        let meter = Meter { engine: self.clone(), account: Account::of_assistant("".into()) };
+        let tool = ToolSpec::new("wait", "Does nothing.", serde_json::json!({"type": "object", "properties": {}}));
+        let prefix = Prefix { system: "Answer in one word.".into(), tools: vec![tool] };
+        let request = meter.request(Arc::new(prefix), vec![Arc::new(Message::user("Say OK."))]);
+        match meter.call(&self.gateway.choose(choice)?, request, apart("Say OK."), |_| {}).await {
+            Ok(_) | Err(Halt::Stopped) => Ok(()),
+            Err(Halt::Failed(failure)) => Err(failure),
+            Err(Halt::Pause(Pause::Stall, why)) => Err(Failure::new(FailureCode::Stalled, why)),
+            Err(Halt::Pause(_, why)) => Err(Failure::new(FailureCode::Budget, why)),
         }
     }
 }

@@ -11,12 +11,13 @@ use retinue_models::{Priority, Request};
 use retinue_protocol::message::Said;
 pub(crate) use worker::prefix as worker_prefix;
 
-pub(crate) fn simplify(request: &Request) -> Request {
+/// `None` if the model is better not asked.
+pub(crate) fn simplify(request: &Request) -> Option<Request> {
     let (prefix, messages) = match request.priority {
-        Priority::Assistant => assistant::simplify(&request.prefix, &request.messages),
+        Priority::Assistant => assistant::simplify(&request.prefix, &request.messages)?,
         Priority::SubAgent => worker::simplify(&request.prefix, &request.messages),
     };
-    Request { prefix: prefix.into(), messages: messages.into_iter().map(Into::into).collect(), ..request.clone() }
+    Some(Request { prefix: prefix.into(), messages: messages.into_iter().map(Into::into).collect(), ..request.clone() })
 }
 
 /// `request` is the one from before it was simplified.

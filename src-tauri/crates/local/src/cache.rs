@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
-use anyhow::Result;
-
 use crate::context::{Context, Snapshot};
 use crate::model::Token;
+use crate::warm_start;
 
 /// Fewer tokens than this are quicker to read again than to keep.
 const WORTH_KEEPING: usize = 48;
@@ -24,11 +23,11 @@ pub fn shared_length(a: &[Token], b: &[Token]) -> usize {
 }
 
 impl Cache {
-    pub fn new(mut context: Context, warm_start: Option<PathBuf>) -> Result<Self> {
-        if let Some(file) = &warm_start {
-            context.load(file)?;
+    pub fn new(mut context: Context, warm_start: Option<PathBuf>) -> Self {
+        if let Some(snapshot) = warm_start.as_deref().and_then(warm_start::load) {
+            context.restore(&snapshot);
         }
-        Ok(Self { warm_tokens: context.tokens().to_vec(), context, shelf: VecDeque::new(), warm_start })
+        Self { warm_tokens: context.tokens().to_vec(), context, shelf: VecDeque::new(), warm_start }
     }
 
     /// Makes the context hold as long a prefix of `wanted` as has been read before, and returns its length.
@@ -63,13 +62,13 @@ impl Cache {
         }
     }
 
-    /// Keeps what the context holds for the next run, unless the file has nearly all of it.
+    /// Keeps what the context holds for the next run, unless the file has it already.
     pub fn keep_warm(&mut self) {
         let tokens = self.context.tokens();
         if let Some(file) = &self.warm_start
-            && tokens.len() - shared_length(tokens, &self.warm_tokens) >= WORTH_KEEPING
+            && tokens != self.warm_tokens
             // A full disk costs only a slower start.
-            && self.context.save(file).is_ok()
+            && warm_start::save(file, &self.context.snapshot()).is_ok()
         {
             self.warm_tokens = tokens.to_vec();
         }

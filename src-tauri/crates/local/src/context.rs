@@ -1,15 +1,14 @@
 //! The one sequence of tokens that the model has read, and what it would say next.
 
 use std::ffi::c_void;
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{fs, mem, ptr, slice};
+use std::{mem, ptr, slice};
 
 use anyhow::{Result, bail, ensure};
 use llama_cpp_sys_2 as sys;
 use retinue_protocol::builtin::wire::Load;
 
-use crate::model::{Model, Token, c_path, take_error};
+use crate::model::{Model, Token, take_error};
 
 pub const BATCH_TOKENS: usize = 512;
 /// The most tokens of one batch that can have their predictions read.
@@ -32,7 +31,7 @@ pub struct Context {
 
 pub struct Snapshot {
     pub tokens: Vec<Token>,
-    state: Vec<u8>,
+    pub state: Vec<u8>,
 }
 
 impl Context {
@@ -128,32 +127,10 @@ impl Context {
         // SAFETY: the buffer's length goes with it.
         if unsafe { sys::llama_state_seq_set_data(self.raw, snapshot.state.as_ptr(), snapshot.state.len(), 0) } > 0 {
             self.tokens.clone_from(&snapshot.tokens);
+        } else {
+            take_error();
+            self.rewind(0);
         }
-    }
-
-    pub fn save(&self, file: &Path) -> Result<()> {
-        let partial = file.with_extension("part");
-        let (path, tokens) = (c_path(&partial)?, &self.tokens);
-        // SAFETY: the tokens' length goes with them.
-        if unsafe { sys::llama_state_seq_save_file(self.raw, path.as_ptr(), 0, tokens.as_ptr(), tokens.len()) } == 0 {
-            fs::remove_file(partial)?;
-            bail!(take_error());
-        }
-        fs::OpenOptions::new().append(true).open(&partial)?.sync_all()?;
-        Ok(fs::rename(partial, file)?)
-    }
-
-    /// A missing or damaged file leaves the context empty.
-    pub fn load(&mut self, file: &Path) -> Result<()> {
-        let (path, mut tokens, mut count) = (c_path(file)?, vec![0; self.capacity()], 0);
-        // SAFETY: the tokens' length goes with them.
-        let bytes = unsafe {
-            sys::llama_state_seq_load_file(self.raw, path.as_ptr(), 0, tokens.as_mut_ptr(), tokens.len(), &mut count)
-        };
-        take_error();
-        self.tokens = tokens;
-        self.rewind(if bytes == 0 { 0 } else { count });
-        Ok(())
     }
 }
 

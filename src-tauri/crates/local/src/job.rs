@@ -23,8 +23,6 @@ pub struct Job {
     lasting_tokens: usize,
     max_tokens: usize,
     sampler: Sampler,
-    /// The first bytes of a character that the next token completes.
-    unfinished: Vec<u8>,
     tally: Tally,
 }
 
@@ -46,8 +44,7 @@ impl Job {
             tokens,
             lasting_tokens,
             max_tokens: (order.max_tokens as usize).min(capacity - input),
-            sampler: Sampler::new(model, order.grammar.as_deref(), order.temperature).map_err(failed)?,
-            unfinished: Vec::new(),
+            sampler: Sampler::new(model, order).map_err(failed)?,
             tally: Tally { input, reused: input, ..Tally::default() },
         })
     }
@@ -87,26 +84,19 @@ impl Job {
             return Ok(false);
         }
         for index in last..batch.len() {
-            let token = self.sampler.next(cache.context.prediction(index), &self.tokens[self.tally.input..])?;
+            let (token, text) = self.sampler.next(model, cache.context.prediction(index))?;
             self.tally.output += 1;
             if model.ends_reply(token) {
                 self.tally.complete = true;
                 return Ok(true);
             }
             self.tokens.push(token);
-            tell(News::Text(self.whole_characters(&model.piece(token))));
+            tell(News::Text(text));
             if batch.get(index + 1) != Some(&token) {
                 break;
             }
         }
         Ok(self.tally.output >= self.max_tokens)
-    }
-
-    fn whole_characters(&mut self, piece: &[u8]) -> String {
-        self.unfinished.extend(piece);
-        let cut_short = self.unfinished.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
-        let whole: Vec<u8> = self.unfinished.drain(..self.unfinished.len() - cut_short).collect();
-        String::from_utf8_lossy(&whole).into_owned()
     }
 }
 

@@ -9,6 +9,7 @@ mod job;
 mod model;
 mod sampler;
 mod serve;
+mod warm_start;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -24,7 +24,7 @@ pub fn run() -> Result<Infallible> {
     thread::spawn(move || read_orders(&sender));
 
     let model = Model::load(&load.file, true)?;
-    let mut cache = Cache::new(Context::new(&model, &load)?, load.warm_start)?;
+    let mut cache = Cache::new(Context::new(&model, &load)?, load.warm_start);
     let mut jobs: Vec<Job> = Vec::new();
     let mut last_heartbeat = Instant::now();
     loop {

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use retinue_agent::clip;
 use retinue_protocol::{
     builtin::examples,
-    message::{Message, Prefix, ToolCall, ToolResult, ToolSpec},
+    message::{Message, Prefix, Said, ToolCall, ToolResult, ToolSpec},
 };
 use retinue_team::Cast;
 use serde_json::{Value, json};
 
 const EXAMPLES: &str = include_str!("assistant.txt");
 const DELEGATE: &str = "delegate";
+const FILE_EXTENSIONS: [&str; 12] =
+    ["txt", "md", "csv", "tsv", "docx", "xlsx", "pptx", "pdf", "html", "png", "jpg", "py"];
 const MOST_HINTS: usize = 2;
 const MOST_RESULT_CHARACTERS: usize = 1_200;
 const MOST_BACKGROUND_CHARACTERS: usize = 1_000;
@@ -88,25 +90,50 @@ impl<'a> Letter<'a> {
         with_hints(&text, self.fact("Keywords").into_iter().flat_map(|roles| roles.split(", ")))
     }
 
-    /// The date and her memories. They stand once, apart from the messages, and without the minute, which would
-    /// have the model read the conversation anew at every turn.
-    fn background(&self) -> String {
+    /// She has no file tools, so all that she could do about a file herself is pretend.
+    fn is_about_a_file(&self) -> bool {
+        let words = self.words.split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '.' | '_' | '-'));
+        let mut names = words.filter_map(|word| word.trim_end_matches('.').rsplit_once('.'));
+        self.fact("Attached").is_some()
+            || names.any(|(stem, ending)| {
+                let extension = ending.split(|letter: char| !letter.is_ascii_alphanumeric()).next().unwrap_or_default();
+                !stem.is_empty() && FILE_EXTENSIONS.contains(&&*extension.to_lowercase())
+            })
+    }
+
+    /// The date and her memories, as one more exchange: anything else after the examples makes a small model forget
+    /// them. The minute is left out, since it would have the model read the conversation anew at every turn.
+    fn background(&self) -> [Message; 2] {
         let day: Vec<&str> = self.fact("Now").unwrap_or_default().split(' ').take(2).collect();
         let is_fact = |line: &&str| ["Now: ", "Attached: ", "Keywords "].iter().any(|label| line.starts_with(label));
         let briefings: Vec<&str> = self.context.lines().skip_while(is_fact).collect();
         let briefings = briefings.join("\n");
-        format!("A new chat starts. It is {}.\n{}", day.join(" "), clip(&briefings, MOST_BACKGROUND_CHARACTERS))
+        let text = format!("It is {}. {}", day.join(" "), clip(&briefings, MOST_BACKGROUND_CHARACTERS));
+        [Message::user("What day is it?"), Message::Assistant(Said { text: text.trim().into(), ..Said::default() })]
     }
 }
 
-pub(super) fn simplify(prefix: &Prefix, messages: &[Arc<Message>]) -> (Prefix, Vec<Message>) {
-    let background = Letter::latest(messages).map(|letter| letter.background()).unwrap_or_default();
-    // Only new words of the person's can start work, so a result never sets off another round.
-    let mut unanswered = messages.iter().rev().take_while(|message| !matches!(***message, Message::Assistant(_)));
-    let tools =
-        if unanswered.any(|message| Letter::read(message).is_some()) { prefix.tools.clone() } else { Vec::new() };
-    let prefix = Prefix { system: format!("{}\n\n{}", prefix.system, background.trim()), tools };
-    (prefix, messages.iter().map(|message| simplify_message(message)).collect())
+pub(super) fn simplify(prefix: &Prefix, messages: &[Arc<Message>]) -> Option<(Prefix, Vec<Message>)> {
+    let unanswered = messages.rsplit(|message| matches!(**message, Message::Assistant(_))).next()?;
+    let (system, tools) = match Letter::latest(unanswered) {
+        Some(letter) if letter.is_about_a_file() => (prefix.system.clone() + examples::MUST_CALL, prefix.tools.clone()),
+        Some(_) => (prefix.system.clone(), prefix.tools.clone()),
+        // A small model retells results wrongly. When she says nothing, the engine passes them on word for word.
+        None if unanswered.iter().all(|message| is_about_tasks(message)) => return None,
+        // Only new words of the person's can start work.
+        None => (prefix.system.clone(), Vec::new()),
+    };
+    let background = Letter::latest(messages).into_iter().flat_map(|letter| letter.background());
+    let messages = background.chain(messages.iter().map(|message| simplify_message(message)));
+    Some((Prefix { system, tools }, messages.collect()))
+}
+
+fn is_about_tasks(message: &Message) -> bool {
+    match message {
+        Message::Tool(result) => !result.is_error,
+        Message::User { text, .. } => !text.contains("<notice>") && !text.starts_with("<earlier>"),
+        Message::Assistant(_) => false,
+    }
 }
 
 fn simplify_message(original: &Message) -> Message {
@@ -120,6 +147,7 @@ fn simplify_message(original: &Message) -> Message {
         }
         Message::Tool(ToolResult { text, is_error: true, .. }) => *text = format!("Not done. {text}"),
         Message::Tool(ToolResult { text, .. }) => *text = plain_results(text).unwrap_or_else(|| "Started.".into()),
+        Message::Assistant(said) if said.text.is_empty() && said.calls.is_empty() => said.text = "Noted.".into(),
         Message::Assistant(said) => {
             for call in said.calls.iter_mut().filter(|call| call.name == DELEGATE) {
                 let plan: Value = serde_json::from_str(&call.arguments).unwrap_or_default();

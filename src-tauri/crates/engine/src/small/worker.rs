@@ -75,7 +75,9 @@ pub(super) fn simplify(prefix: &Prefix, messages: &[Arc<Message>]) -> (Prefix, V
         tool.parameters["properties"]["text"]["minLength"] = json!(2);
         !statuses.is_empty()
     });
-    (Prefix { system: prefix.system.clone(), tools }, messages.iter().map(|message| Message::clone(message)).collect())
+    // Left the choice, a small model talks about its task instead of doing it.
+    let system = prefix.system.clone() + examples::MUST_CALL;
+    (Prefix { system, tools }, messages.iter().map(|message| Message::clone(message)).collect())
 }
 
 /// The report names the files that were really written.

@@ -31,4 +31,5 @@ mod plans;
 mod probe;
 mod recovery;
 mod scheduler;
+mod small;
 mod voice;

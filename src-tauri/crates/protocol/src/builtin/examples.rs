@@ -5,14 +5,16 @@ use crate::message::{Message, Said, ToolCall, ToolResult};
 
 const OPEN: &str = "\n\n<examples>\n";
 const CLOSE: &str = "\n</examples>";
+/// After the examples, this rules out a reply in words.
+pub const MUST_CALL: &str = "\n\nAnswer with a call.";
 
 /// `script` has steps that start with `User: `, `Reply: `, `Call: ` (a name, then any arguments) or `Result: `.
 pub fn append(instructions: &str, script: &str) -> String {
     format!("{instructions}{OPEN}{}{CLOSE}", script.trim())
 }
 
-/// The instructions, the examples, and whatever follows them.
-pub fn split(system: &str) -> Option<(&str, Vec<Message>, &str)> {
+/// The instructions, the examples, and whether [`MUST_CALL`] follows them.
+pub fn split(system: &str) -> Option<(&str, Vec<Message>, bool)> {
     let (instructions, rest) = system.split_once(OPEN)?;
     let (script, after) = rest.split_once(CLOSE)?;
     let mut steps: Vec<(&str, String)> = Vec::new();
@@ -22,7 +24,7 @@ pub fn split(system: &str) -> Option<(&str, Vec<Message>, &str)> {
             _ => steps.last_mut()?.1 += &format!("\n{line}"),
         }
     }
-    Some((instructions, steps.into_iter().map(message).collect(), after.trim()))
+    Some((instructions, steps.into_iter().map(message).collect(), after == MUST_CALL))
 }
 
 fn message((kind, text): (&str, String)) -> Message {

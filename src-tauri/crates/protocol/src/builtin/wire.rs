@@ -36,6 +36,8 @@ pub struct Generate {
     pub grammar: Option<String>,
     pub max_tokens: u32,
     pub temperature: f32,
+    /// For a model that would otherwise go round in circles.
+    pub avoids_repeats: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
