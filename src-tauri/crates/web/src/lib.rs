@@ -31,11 +31,14 @@ const LONGEST_HOLD: Duration = Duration::from_secs(30);
 #[derive(Clone)]
 pub struct Web(Arc<Inner>);
 
+/// A client, after the proxy that it was made for.
+type ProxiedClient = (Option<String>, Client);
+
 struct Inner {
     keys: Keys,
     checked: download::Checked,
-    /// Each with the proxy that it was made for.
-    clients: [Mutex<Option<(Option<String>, Client)>>; 2],
+    /// By [`Purpose`].
+    clients: [Mutex<Option<ProxiedClient>>; 2],
     /// Until when searches wait for the person to choose a service.
     hold: watch::Sender<Option<Instant>>,
     /// Wikipedia asks its clients for one request at a time.
