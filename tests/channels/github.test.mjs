@@ -242,13 +242,14 @@ test('on the owner’s own account she answers /retinue and never herself, in th
   const root = github.commentOnDiff(number, 'alice', '@alice a note to myself');
   const times = [];
   const limit = { status: 403, headers: { 'retry-after': '1' }, body: { message: 'secondary rate limit' } };
-  github.fault = (request) => isPost(request) && [limit, 'lose'][times.push(Date.now()) - 1];
+  github.fault = (request) => isPost(request) && [limit, 'lose', 'lose'][times.push(Date.now()) - 1];
   github.commentOnDiff(number, 'alice', '/retinue is this right', { in_reply_to_id: root.id });
   await retinue.decided('is this right', ({ replies }) => replies[0]?.state === 'sent');
   assert.ok(times.length === 2 && times[1] - times[0] >= 990, `posts at ${times}`);
   assert.match(retinue.model.requests[0].last, /On README.md:\n```diff/);
 
   github.review(number, 'alice', '/retinue sum up');
+  await retinue.decided('sum up', ({ replies }) => replies[0]?.state === 'sent');
   await arrive(() => github.replies(number), ['Try /retinue again.']);
   assert.deepEqual([github.repliesOnDiff(number).length, retinue.model.requests.length], [1, 2]);
 });
@@ -270,4 +271,22 @@ test('set-up on the command line saves only what passes its test, and a pause is
   assert.equal((await retinue.decided('Meanwhile')).decision, 'old');
   await retinue.run('channels', 'remove', 'github');
   assert.match((await retinue.run('channels', 'list')).stdout, /GitHub: not set up/);
+});
+
+test('the thread learns that a task failed and not why, and removing the channel stops its tasks', async (t) => {
+  const failing = httpError(401, 'The key of account 4471 was refused');
+  const silent = (request) => (request.last.includes('<result') ? '[ignore]' : assistant(request));
+  const worker = ({ brief }) => (brief.includes('slowly') ? [gate()] : failing);
+  const { github, retinue, posted } = await onGithub(t, { assistant: silent, worker });
+  const issue = github.open('alice', 'Pages', '@helper please');
+  await until('word of it', () =>
+    github.replies(issue).includes('The task could not be finished. Its owner can see why.'),
+  );
+  assert.doesNotMatch(JSON.stringify(retinue.model.requests), /4471/);
+  assert.match((await retinue.card((await retinue.decided('please')).tickets[0])).failure.message, /4471/);
+
+  await posted(github.open('alice', 'More', '@helper please, slowly'), ['On it.']);
+  await retinue.call('remove_channel', { channel: 'github' });
+  await retinue.settle();
+  assert.equal((await retinue.card((await retinue.decided('slowly')).tickets[0])).status, 'aborted');
 });

@@ -1,4 +1,4 @@
-// A stand-in for Feishu with one app. An event that is not acknowledged comes again on the next connection.
+// A stand-in for Feishu with one app. An event that is not acknowledged comes again after each ping.
 import { acceptSocket, decode, encode } from './frames.mjs';
 import { serve } from './serve.mjs';
 
@@ -53,9 +53,9 @@ export async function standInFeishu() {
       if (method !== CONTROL || headers.type !== 'ping' || service !== 7 || current.silent) return;
       feishu.pings++;
       send(encode({ method: CONTROL, headers: { type: 'pong' }, payload: JSON.stringify(ClientConfig) }));
+      for (const id of unacknowledged.keys()) transmit(id);
     });
     const current = (connection = { socket, send });
-    for (const id of unacknowledged.keys()) transmit(id);
   });
 
   /** A long event goes in several frames, last part first. */

@@ -68,9 +68,12 @@ impl Tx {
             let record = self.edit_conversation(&ticket.conversation).await?;
             self.save_conversation(crate::ConversationRecord { saw_files: true, ..record });
         }
-        let ended = self.save_ticket(ticket.clone());
+        let mut ended = self.save_ticket(ticket.clone());
+        if ended.failure.is_some() {
+            ended = Arc::new(ticket.clone().as_told(self.conversation(&ticket.conversation).await?.limits.outside));
+        }
         // A follow-up that came too late for the attempt's last step starts the next attempt.
-        if ticket.has_waking_mail() {
+        if ticket.mailed_while_working && ticket.has_waking_mail() {
             ticket.requeue();
             self.save_ticket(ticket);
             return self.notify_of(&ended, false);

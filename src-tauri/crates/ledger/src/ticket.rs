@@ -36,6 +36,8 @@ pub struct Ticket {
     pub reviews: Option<TicketId>,
     /// The audit of the running attempt's report.
     pub review: Option<TicketId>,
+    /// Whether its report carries an audit, which every task after it must see, however many come between.
+    pub audited: bool,
     #[serde(skip)]
     pub(crate) grant: Option<Arc<Grant>>,
     #[serde(skip)]
@@ -47,6 +49,10 @@ pub struct Ticket {
     pub attempt: u32,
     /// What has been sent to it and is not yet in its transcript.
     pub mail: Vec<Mail>,
+    /// Whether mail that calls for an answer has come since the running attempt started.
+    pub mailed_while_working: bool,
+    /// The person's message that it was opened for or last given. Only a later one can be routed to it.
+    pub heard_line: Option<i64>,
     /// All that the person has added to the task.
     pub follow_ups: Vec<String>,
     /// Times that the assistant has woken it since the person last did.
@@ -138,6 +144,7 @@ impl Ticket {
         }
         self.status = Status::Working;
         self.attempt += 1;
+        self.mailed_while_working = false;
         self.working_since = Some(now);
         Ok(())
     }
@@ -196,6 +203,7 @@ impl Ticket {
                 self.budgets += u32::from(mail.from == Sender::Continue && self.pause == Some(Pause::TicketBudget));
             }
         }
+        self.mailed_while_working |= mail.from != Sender::Background && self.status == Status::Working;
         if mail.from != Sender::Background && !matches!(self.status, Status::Queued | Status::Working) {
             self.requeue();
         }
@@ -205,7 +213,7 @@ impl Ticket {
         Ok(())
     }
 
-    pub(crate) fn has_waking_mail(&self) -> bool {
+    pub fn has_waking_mail(&self) -> bool {
         self.mail.iter().any(|mail| matches!(mail.from, Sender::Person | Sender::Assistant))
     }
 
@@ -224,6 +232,14 @@ impl Ticket {
         (self.status, self.pause) = (status, None);
     }
 
+    /// As the assistant is told of it. An error's details are the owner's, so an outside thread gets none.
+    pub fn as_told(mut self, outside: bool) -> Self {
+        if let Some(failure) = self.failure.as_mut().filter(|_| outside) {
+            failure.message = "The task could not be finished. Its owner can see why.".into();
+        }
+        self
+    }
+
     /// Its card, less what only a running engine knows: the hold and the current step.
     pub fn card(&self) -> Card {
         Card {
@@ -233,6 +249,7 @@ impl Ticket {
             number: self.number,
             role: self.role.clone(),
             task: self.task.clone(),
+            job: self.job.as_ref().map(|job| job.kind.clone()),
             status: self.status,
             pause: self.pause,
             hold: None,

@@ -211,7 +211,7 @@ commands! {
     /// Tries the stored secret with these settings, which need not be saved yet, and returns the account's name.
     /// It posts nothing.
     "check_channel" CheckChannel { channel: Channel, settings: Option<ChannelSettings> } -> String;
-    /// Forgets its settings and secret, and withholds the replies that have not gone out.
+    /// Stops its tickets, forgets its settings and secret, and withholds the replies that have not gone out.
     "remove_channel" RemoveChannel { channel: Channel } -> ();
     /// The newest 50 messages, or those before one. Unless `all`, only those that were meant for her.
     "inbox" ReadInbox { all: Option<bool>, before: Option<i64> } -> Vec<InboxMessage>;

@@ -59,7 +59,7 @@ where
 
 async fn remove(engine: Engine, RemoveChannel { channel }: RemoveChannel) -> Result<(), Failure> {
     engine.set_setting(vec!["channels".into(), channel.as_str().into()], Value::Null).await?;
-    engine.ledger.post(channel).withhold_all().await?;
+    engine.ledger.post(channel).close().await?;
     retinue_channels::rest(&engine, channel).await?;
     engine.gateway.keys().set(&channel.key_name(), None, false).await
 }

@@ -1,4 +1,5 @@
-//! The channels' pure rules. The whole flow is tested in tests/channels, against stand-ins of both services.
+//! The channels' rules, and what takes a controlled clock. The whole flow is tested in tests/channels, against stand-ins of both services.
 
 mod gate;
+mod outbox;
 mod text;

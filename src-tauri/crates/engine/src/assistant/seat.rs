@@ -115,6 +115,7 @@ impl Sitting {
         let mut told = Vec::new();
         for id in untold {
             let Ok(ticket) = self.engine.ledger.reader().ticket(&id).await else { continue };
+            let ticket = ticket.as_told(self.conversation.limits.outside);
             if !matches!(ticket.status, Status::Queued | Status::Working) {
                 let text = ticket.failure.map(|failure| failure.message).or(ticket.report).unwrap_or_default();
                 told.push(crate::attempt::shorten(&text, 1_000));
@@ -173,6 +174,7 @@ impl Sitting {
             meter: self.meter.clone(),
             granted_mode: conversation.mode,
             starting_mode: conversation.mode,
+            changes_agreed: false.into(),
             person_said: conversation.request.clone(),
             inherited_files: true,
         });

@@ -123,7 +123,8 @@ impl AssistantTool for TaskStatus {
         let mut tickets = call.engine.ledger.reader().tickets_of(&call.conversation.id).await.map_err(Failure::from)?;
         tickets.retain(|ticket| ticket.reviews.is_none());
         if let Some(id) = task.filter(|id| !id.as_str().is_empty()) {
-            let ticket = tickets.iter().find(|ticket| ticket.id == id);
+            let ticket = tickets.into_iter().find(|ticket| ticket.id == id);
+            let ticket = ticket.map(|ticket| ticket.as_told(call.conversation.limits.outside));
             return Ok(inbox::result(
                 &ticket.ok_or_else(|| ToolError::Failed(format!("There is no task {id}.")))?.card(),
             ));

@@ -230,19 +230,15 @@ impl Tx {
         fetch_tickets(self.sql().await?, query).await
     }
 
-    /// Revokes every grant of the thread's conversation, and withdraws what she has yet to decide on.
-    async fn stop_thread(&mut self, thread: &Thread, message: &Stored, sent_at: Millis, reply: &str) -> Result<()> {
-        let update = sqlx::query("UPDATE threads SET stopped_at = max(stopped_at, ?) WHERE id = ?");
-        update.bind(sent_at).bind(thread.id).execute(self.sql().await?).await?;
-        let Some(conversation) = &thread.conversation else {
-            return self.settle_as(message.id, Decision::Stopped, &[]).await;
-        };
+    /// Revokes every grant, and withdraws what she has yet to decide on. Returns the tickets.
+    pub(super) async fn halt(&mut self, conversation: &ConversationId) -> Result<Vec<TicketId>> {
         let tickets: Vec<_> = self.granted_tickets(conversation).await?.into_iter().map(|ticket| ticket.id).collect();
         for ticket in &tickets {
             self.abort_ticket(ticket).await?;
         }
         sqlx::query(
             "DELETE FROM notices WHERE conversation = ?1 AND body -> 'message' IS NOT NULL;
+             UPDATE outside_conversations SET halted = TRUE WHERE conversation = ?1;
              UPDATE notices SET wakes = FALSE WHERE conversation = ?1;
              UPDATE thread_messages SET stage = NULL, decision = iif(decision = 'pending', 'stopped', decision)
              WHERE stage IS NOT NULL AND thread IN (SELECT id FROM threads WHERE conversation = ?1)",
@@ -250,6 +246,16 @@ impl Tx {
         .bind(conversation.as_str())
         .execute(self.sql().await?)
         .await?;
+        Ok(tickets)
+    }
+
+    async fn stop_thread(&mut self, thread: &Thread, message: &Stored, sent_at: Millis, reply: &str) -> Result<()> {
+        let update = sqlx::query("UPDATE threads SET stopped_at = max(stopped_at, ?) WHERE id = ?");
+        update.bind(sent_at).bind(thread.id).execute(self.sql().await?).await?;
+        let Some(conversation) = &thread.conversation else {
+            return self.settle_as(message.id, Decision::Stopped, &[]).await;
+        };
+        let tickets = self.halt(conversation).await?;
         self.settle_as(message.id, Decision::Stopped, &tickets).await?;
         self.line_of(conversation, message).await?;
         self.answer_next(conversation, message.id, true).await?;

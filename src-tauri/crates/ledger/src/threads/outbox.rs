@@ -68,10 +68,14 @@ impl Post {
         })
     }
 
-    pub fn withhold_all(&self) -> Pending<()> {
+    /// Stops the channel's tickets and withholds its replies, so that nothing old is posted if it comes back.
+    pub fn close(&self) -> Pending<()> {
         let channel = self.channel.as_str();
         self.ledger.write(move |tx| {
             Box::pin(async move {
+                for conversation in tx.conversations_on(channel).await? {
+                    tx.halt(&conversation).await?;
+                }
                 let update = sqlx::query(
                     "UPDATE outbox SET state = 'withheld', at = ? WHERE state = 'waiting' AND ? = (
                          SELECT channel FROM thread_messages JOIN threads ON threads.id = thread

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use retinue_protocol::{ConversationId, Grant, Millis, Mode, Scope};
 
 use super::Post;
-use crate::{ConversationRecord, Limits, Pending, Result, error::to_json};
+use crate::{ConversationRecord, Limits, Pending, Result, error::to_json, tx::Tx};
 
 /// All that a channel's conversations may use.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -42,6 +42,14 @@ fn is_within(grant: &Grant, record: &ConversationRecord) -> bool {
         && grant.servers.iter().flatten().all(|server| allowed.contains(server))
 }
 
+impl Tx {
+    pub(super) async fn conversations_on(&mut self, channel: &str) -> Result<Vec<ConversationId>> {
+        let query = "SELECT DISTINCT conversation FROM threads WHERE channel = ? AND conversation IS NOT NULL";
+        let ids: Vec<String> = sqlx::query_scalar(query).bind(channel).fetch_all(self.sql().await?).await?;
+        Ok(ids.into_iter().map(Into::into).collect())
+    }
+}
+
 impl Post {
     /// Binds the channel's conversations to `terms`, and stops every ticket that was granted more.
     pub fn apply_terms(&self, terms: Terms) -> Pending<()> {
@@ -55,13 +63,7 @@ impl Post {
                 if changed.bind(channel).bind(to_json(&terms)?).execute(tx.sql().await?).await?.rows_affected() == 0 {
                     return Ok(());
                 }
-                let conversations: Vec<String> = sqlx::query_scalar(
-                    "SELECT DISTINCT conversation FROM threads WHERE channel = ? AND conversation IS NOT NULL",
-                )
-                .bind(channel)
-                .fetch_all(tx.sql().await?)
-                .await?;
-                for id in conversations.into_iter().map(ConversationId::from) {
+                for id in tx.conversations_on(channel).await? {
                     let record = terms.bind(tx.edit_conversation(&id).await?);
                     let record = tx.save_conversation(record);
                     for ticket in tx.granted_tickets(&id).await? {
