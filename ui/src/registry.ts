@@ -2,6 +2,8 @@
 import Brain from '@lucide/svelte/icons/brain';
 import CalendarDays from '@lucide/svelte/icons/calendar-days';
 import Cpu from '@lucide/svelte/icons/cpu';
+import Inbox from '@lucide/svelte/icons/inbox';
+import MessagesSquare from '@lucide/svelte/icons/messages-square';
 import Palette from '@lucide/svelte/icons/palette';
 import Search from '@lucide/svelte/icons/search';
 import Globe from '@lucide/svelte/icons/globe';
@@ -33,6 +35,7 @@ const place = (id: string, en: string, zh: string, icon: Icon, load: Place['load
 // prettier-ignore
 export const pages: Place[] = [
   place('search', 'Search', '搜索', Search, () => import('./history/SearchPage.svelte')),
+  place('inbox', 'Inbox', '收件箱', Inbox, () => import('./channels/InboxPage.svelte')),
   place('calendar', 'Calendar', '日历', CalendarDays, () => import('./calendar/CalendarPage.svelte')),
   place('memory', 'Memory', '记忆', Brain, () => import('./memory/MemoryPage.svelte')),
   place('team', 'Team', '团队', Users, () => import('./team/TeamPage.svelte')),
@@ -45,12 +48,14 @@ export const settingsSections: Place[] = [
   place('media', 'Media and prices', '图片、语音和行情', Palette, () => import('./media/MediaSettings.svelte')),
   place('search', 'Web search', '网页搜索', Globe, () => import('./research/SearchSettings.svelte')),
   place('tools', 'Tools', '工具', Plug, () => import('./mcp/McpSettings.svelte')),
+  place('channels', 'Channels', '渠道', MessagesSquare, () => import('./channels/ChannelSettings.svelte')),
   place('budget', 'Spending', '花费', Wallet, () => import('./settings/Budget.svelte')),
   place('permissions', 'Permissions', '权限', ShieldCheck, () => import('./settings/Permissions.svelte')),
 ];
 
 // prettier-ignore
 export const cardExtras: CardExtra[] = [
+  { place: 'notice', when: ({ job }) => job === 'batch', load: () => import('./cards/BatchProgress.svelte') },
   { place: 'notice', when: offersSearch, load: () => import('./research/SearchOffer.svelte') },
   { place: 'report', when: ({ role }) => role === 'researcher' || role === 'reviewer', load: () => import('./research/CitedReport.svelte') },
 ];

@@ -1,13 +1,15 @@
 <script lang="ts">
   import Paperclip from '@lucide/svelte/icons/paperclip';
   import { watchDrops } from '../bridge';
+  import { Lazy } from '../kit';
+  import OutsideChat from '../channels/OutsideChat.svelte';
   import PromptDock from '../prompts/PromptDock.svelte';
   import { chat } from '../state/chat.svelte';
   import Composer from './Composer.svelte';
   import Greeting from './Greeting.svelte';
   import { t } from './strings';
-  import Timeline from './Timeline.svelte';
 
+  const loadTimeline = () => import('./Timeline.svelte');
   let dragging = $state(false);
   $effect(() =>
     watchDrops(
@@ -18,15 +20,22 @@
 </script>
 
 {#if chat.id}
-  {#key chat.id}<Timeline conversation={chat.id} />{/key}
+  <div class="timeline">
+    {#key chat.id}<Lazy load={loadTimeline} props={{ conversation: chat.id }} />{/key}
+  </div>
 {:else}
   <Greeting />
 {/if}
 <PromptDock />
-<Composer />
+{#if chat.conversation?.outside}<OutsideChat />{:else}<Composer />{/if}
 {#if dragging}<div class="drop row display"><Paperclip size={22} aria-hidden="true" />{t.dropHere}</div>{/if}
 
 <style>
+  .timeline {
+    position: relative;
+    flex: 1;
+    min-height: 60px;
+  }
   .drop {
     position: absolute;
     inset: 0 12px 12px;
