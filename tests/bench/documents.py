@@ -4,11 +4,12 @@
 Usage: .venv/bin/python tests/bench/documents.py [FOLDER_OF_RELEASE_BINARIES]    (on Linux, after `make test-full`)
 
 The deck is the sample's slides over again: 8 charts, 2 tables and notes. The PDF is read twice, once with a photo-sized
-picture on every page. Memory is the peak resident size of the child.
+picture on every page. Memory is the peak resident size of the child, with the PDF not yet in the page cache.
 """
 
 import itertools
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -26,9 +27,18 @@ ROOT = Path(__file__).parents[2]
 PROGRAM = Path(sys.argv[1] if len(sys.argv) > 1 else ROOT / "target/release") / "retinue-documents"
 
 
+def evict(path):
+    """Cached parts of a mapped file count as resident even if they are never read, so each run starts cold."""
+    with open(path) as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def measure(label, job, request):
     rows = []
     for _ in range(RUNS):
+        if "path" in request:
+            evict(request["path"])
         start = time.perf_counter()
         # GNU time, because a child forked from Python would count Python's memory as its own.
         command = ["/usr/bin/time", "--format", "%U %S %M", PROGRAM, job]
