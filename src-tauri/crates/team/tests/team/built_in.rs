@@ -50,3 +50,21 @@ fn no_task_can_be_given_to_the_assistant_or_the_reviewer() {
     assert_eq!((cast.assistant().id.as_str(), cast.reviewer().id.as_str()), ("assistant", "reviewer"));
     assert!(cast.role("assistant").is_none() && cast.role("reviewer").is_none());
 }
+
+#[test]
+fn every_role_ships_a_skill_that_keeps_to_the_format() {
+    let cast = built_in();
+    for role in cast.roles() {
+        let skills = cast.skills_for(Some(&role.id), &[]);
+        assert!(!skills.is_empty(), "{} has no skill", role.id);
+        for skill in skills {
+            let roles = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../roles");
+            let file = roles.join(&role.id).join("skills").join(&skill.name).join("SKILL.md");
+            assert_eq!(
+                retinue_team::check_skill(&skill.name, &std::fs::read_to_string(&file).unwrap()),
+                Ok(()),
+                "{file:?}"
+            );
+        }
+    }
+}

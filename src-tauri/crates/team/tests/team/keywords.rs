@@ -60,3 +60,22 @@ fn any_text_gives_each_role_at_most_once() {
         assert_eq!(roles.iter().collect::<std::collections::HashSet<_>>().len(), roles.len(), "seed {seed}");
     }
 }
+
+#[test]
+fn most_requests_of_the_routing_set_suggest_their_role() {
+    let Some(path) = retinue_testkit::shared("data/routing.jsonl") else { return };
+    let (cast, text) = (built_in(), std::fs::read_to_string(path).unwrap());
+    let (mut delegated, mut first, mut anywhere, mut needless) = (0, 0, 0, 0);
+    for case in text.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()) {
+        let suggested = cast.suggest(case["request"].as_str().unwrap());
+        let Some(role) = case["role"].as_str() else {
+            needless += usize::from(!suggested.is_empty());
+            continue;
+        };
+        delegated += 1;
+        first += usize::from(suggested.first() == Some(&role));
+        anywhere += usize::from(suggested.contains(&role));
+    }
+    println!("of {delegated}, {first} first and {anywhere} anywhere; {needless} hints where none was due");
+    assert!(anywhere * 4 >= delegated * 3);
+}

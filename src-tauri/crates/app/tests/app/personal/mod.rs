@@ -144,7 +144,10 @@ async fn nothing_of_the_owners_reaches_an_outside_thread_or_a_sub_agent() {
     for tool in TOOLS {
         stage.cue(Script::call(tool, json!({"query": "live", "action": "list"})));
         let (person, thread) = (stage.desk.engine.ledger.person(), stage.desk.conversation.clone());
-        person.send(thread, "Where does the owner live?".into(), Vec::new()).await.unwrap();
+        // Only a channel may write in a thread, so it is the owner's for an instant, within one commit.
+        let mark = |outside| person.update_conversation(thread.clone(), move |record| record.limits.outside = outside);
+        let queued = (mark(false), person.send(thread.clone(), "Where do they live?".into(), Vec::new()), mark(true));
+        tokio::try_join!(queued.0, queued.1, queued.2).unwrap();
         stage.desk.settle().await;
         assert!(stage.last_result().contains("not one of your tools"), "{tool}: {}", stage.last_result());
     }
