@@ -10,6 +10,10 @@ export default defineConfig({
     cssCodeSplit: false,
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
-    rolldownOptions: { checks: { pluginTimings: false } },
+    rolldownOptions: {
+      checks: { pluginTimings: false },
+      // So that importing one part of the kit does not bring all of it, with the Markdown parser, into the start.
+      treeshake: { moduleSideEffects: [{ test: /\/src\/(kit|markdown)\/[\w.]+$/, sideEffects: false }] },
+    },
   },
 });

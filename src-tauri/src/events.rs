@@ -8,13 +8,11 @@ use retinue_protocol::Event;
 /// Text is read, not watched, so thirty frames a second are plenty.
 const FRAME: Duration = Duration::from_millis(33);
 
-/// Passes events on, at most once a frame, until `send` says that nobody listens. With no events it never wakes.
-pub async fn forward(mut subscription: Subscription, send: impl Fn(Vec<Event>) -> bool) {
+/// Passes events on, at most once a frame, until the engine has gone. With no events it never wakes.
+pub async fn forward(mut subscription: Subscription, send: impl Fn(Vec<Event>)) {
     let mut waiting = Vec::new();
     while subscription.recv_many(&mut waiting, usize::MAX).await > 0 {
-        if !send(coalesce(waiting.drain(..).map(Arc::unwrap_or_clone))) {
-            return;
-        }
+        send(coalesce(waiting.drain(..).map(Arc::unwrap_or_clone)));
         tokio::time::sleep(FRAME).await;
     }
 }

@@ -52,7 +52,7 @@ fn context() -> Context {
 
 fn on_event(app: &AppHandle, event: RunEvent) {
     match event {
-        RunEvent::Exit => app.state::<Bridge>().close(),
+        RunEvent::Exit => tauri::async_runtime::block_on(app.state::<Bridge>().close()),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::bring_forward(app),
         _ => {}

@@ -9,6 +9,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32, deflateSync } from 'node:zlib';
 import { delegate, DESKTOP, gate, openWindow, report, until } from '../window/support/window.mjs';
 
+// A virtual display has no GPU, and compositing in software would be most of every figure.
+process.env.WEBKIT_DISABLE_COMPOSITING_MODE = '1';
+
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 const median = (values) => quantile(values, 0.5);
 const print = (name, words) => console.log(`${name.padEnd(34)}${words}`);
@@ -49,8 +52,9 @@ async function start() {
         const paintedAt = await until('the first paint', () => window.run(firstPaint));
         runs.push({ ms: paintedAt - window.driver.startedAt, cpuMs: usage(window).cpuMs });
       }
-      // GTK blinks the caret for the first ten seconds.
-      await sleep(name === 'empty' ? 3000 : 11_000);
+      // The message box starts with the focus, and its blinking caret is the system's work.
+      await window.run(() => document.activeElement.blur());
+      await sleep(3000);
       const before = usage(window);
       await sleep(5000);
       const after = usage(window);

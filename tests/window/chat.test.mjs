@@ -68,6 +68,11 @@ test('tables and code render while they stream', async () => {
   await window.find('#streaming pre .hljs-keyword', 'const');
   rest.open();
   await window.find('.assistant strong', '重点：');
+  await window.press('Copy', '.code');
+  await window.click('#composer');
+  await window.keys('v', KEY.control);
+  await until('the pasted code', async () => (await window.text('#composer')) === 'const total = 12;');
+  await window.fill('Message Anwen', ' ');
   assert.deepEqual(await window.accessibilityFaults(), []);
 });
 

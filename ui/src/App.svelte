@@ -4,15 +4,23 @@
   import Frame from './frame/Frame.svelte';
   import Logo from './frame/Logo.svelte';
   import { t } from './frame/strings';
-  import { FailureNotice, Lazy, locale } from './kit';
+  import { FailureNotice, Lazy, locale, toast } from './kit';
+  import { feedback } from './kit/feedback.svelte';
   import { setLanguage } from './kit/language.svelte';
   import { app } from './state/app.svelte';
   import { connect } from './state/connect';
 
-  let connecting = $state.raw(connect());
+  let connecting = $state.raw(connect(reconnect));
   const appearance = $derived(app.settings?.window.appearance ?? 'system');
   const systemDark = matchMedia('(prefers-color-scheme: dark)');
   const loadWelcome = () => import('./welcome/Welcome.svelte');
+
+  function reconnect() {
+    connecting = connect(reconnect).then(() => {
+      feedback.failure = null;
+      toast(t.reconnected);
+    });
+  }
 
   function paint() {
     const system = systemDark.matches ? 'dark' : 'light';
@@ -47,7 +55,7 @@
   <main class="stack">
     <Logo size={44} />
     <h1 class="display">{t.cannotStart}</h1>
-    <FailureNotice failure={asFailure(error)} onretry={() => (connecting = connect())} />
+    <FailureNotice failure={asFailure(error)} onretry={reconnect} />
   </main>
 {/await}
 <Feedback />

@@ -16,8 +16,8 @@ export function asFailure(error: unknown): Failure {
   return isFailure && !(error instanceof Error) ? (error as Failure) : { code: 'internal', message: String(error) };
 }
 
-/** Events come a frame's worth at a time. */
-export function subscribe(receive: (events: Event[]) => void): Promise<void> {
+/** Events come a frame's worth at a time. `null` says that the engine, which was another process's, has gone. */
+export function subscribe(receive: (events: Event[] | null) => void): Promise<void> {
   return invoke('subscribe', { channel: new Channel(receive) });
 }
 

@@ -208,6 +208,7 @@ class Window {
   }
 
   async screenshot(path) {
+    if (this.env.WEBKIT_DISABLE_COMPOSITING_MODE) throw new Error('To take screenshots in a test, set SCREENSHOTS.');
     await this.run(async () => {
       await document.fonts.ready;
       for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);

@@ -19,6 +19,8 @@
 
 {#if card.status === 'failed' && card.failure}
   <FailureNotice failure={card.failure} onretry={card.granted ? retry : undefined} />
+{:else if card.status === 'failed' && card.job === 'batch'}
+  {#if card.granted}<Button small onclick={retry}>{t.retryFailed}</Button>{/if}
 {:else if card.status === 'failed'}
   <Notice tone="danger">
     {card.report?.slice(0, 400)}

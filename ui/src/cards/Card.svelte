@@ -14,10 +14,10 @@
 
 <article id="at-{ticket}" data-role={card.role} data-status={card.status}>
   <CardHead {card} {expanded} onclick={() => chat.expanded.delete(ticket) || chat.expanded.add(ticket)} />
-  {#if card.status === 'waiting' || card.status === 'failed'}<div><Attention {card} /></div>{/if}
   {#each cardExtras.filter(({ place, when }) => place === 'notice' && when(card)) as extra (extra)}
     <div><Lazy load={extra.load} props={{ card }} /></div>
   {/each}
+  {#if card.status === 'waiting' || card.status === 'failed'}<div><Attention {card} /></div>{/if}
   {#if expanded}<div><Lazy load={loadBody} props={{ card }} /></div>{/if}
 </article>
 

@@ -24,6 +24,7 @@ export const t = strings({
   starting: ['About to start', '即将开始'],
   continue: ['Continue', '继续'],
   continueWithBudget: ['Continue with more budget', '追加预算并继续'],
+  retryFailed: ['Retry failed items', '重试失败的项目'],
   askAgain: ['Ask again', '再问一次'],
   answer: [(name: string) => `Answer ${name}`, (name: string) => `回答${name}`],
   followUp: [(name: string) => `Follow up with ${name}`, (name: string) => `向${name}追问或补充`],

@@ -79,46 +79,39 @@
   });
 </script>
 
-<div class="timeline">
-  <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
-  <section aria-label={t.messages} tabindex="0" bind:this={scroller} {onscroll}>
-    <div class="content" role="presentation" {onclickcapture} {@attach watchSize}>
-      {#if chat.hasEarlier}
-        <div class="earlier"><Button kind="quiet" small onclick={loadEarlier}>{t.earlier}</Button></div>
-      {/if}
-      {#each chat.lines as line (line.line)}
-        <div class={['line', line.kind]} id="at-{line.line}">
-          {#if line.kind === 'person'}
-            <PersonMessage {line} />
-          {:else if line.kind === 'assistant'}
-            <Reply {line} />
-          {:else if line.kind === 'plan'}
-            <Plan tickets={line.tickets} />
-          {:else}
-            <FailedReply {line} latest={line === chat.lines.at(-1) && !replying} />
-          {/if}
-        </div>
-      {/each}
-      {#if replying || stream}
-        <div class="line" id="streaming" aria-busy="true">
-          <Voice>
-            {#if stream}<StreamingMarkdown {stream} />{:else}<p class="muted thinking">{t.thinking}</p>{/if}
-          </Voice>
-        </div>
-      {/if}
-    </div>
-  </section>
-  {#if !following}
-    <div class="latest"><Button icon={ArrowDown} label={t.latest} onclick={follow} /></div>
-  {/if}
-</div>
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+<section aria-label={t.messages} tabindex="0" bind:this={scroller} {onscroll}>
+  <div class="content" role="presentation" {onclickcapture} {@attach watchSize}>
+    {#if chat.hasEarlier}
+      <div class="earlier"><Button kind="quiet" small onclick={loadEarlier}>{t.earlier}</Button></div>
+    {/if}
+    {#each chat.lines as line (line.line)}
+      <div class={['line', line.kind]} id="at-{line.line}">
+        {#if line.kind === 'person'}
+          <PersonMessage {line} />
+        {:else if line.kind === 'assistant'}
+          <Reply {line} />
+        {:else if line.kind === 'plan'}
+          <Plan tickets={line.tickets} />
+        {:else}
+          <FailedReply {line} latest={line === chat.lines.at(-1) && !replying} />
+        {/if}
+      </div>
+    {/each}
+    {#if replying || stream}
+      <div class="line" id="streaming" aria-busy="true">
+        <Voice>
+          {#if stream}<StreamingMarkdown {stream} />{:else}<p class="muted thinking">{t.thinking}</p>{/if}
+        </Voice>
+      </div>
+    {/if}
+  </div>
+</section>
+{#if !following}
+  <div class="latest"><Button icon={ArrowDown} label={t.latest} onclick={follow} /></div>
+{/if}
 
 <style>
-  .timeline {
-    position: relative;
-    flex: 1;
-    min-height: 60px;
-  }
   section {
     position: absolute;
     inset: 0;

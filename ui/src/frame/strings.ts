@@ -2,6 +2,7 @@ import { strings } from '../kit';
 
 export const t = strings({
   cannotStart: ['Retinue could not start', 'Retinue 无法启动'],
+  reconnected: ['Retinue is working here again', 'Retinue 已恢复运行'],
   trayOpen: ['Open Retinue', '打开 Retinue'],
   trayQuit: ['Quit', '退出'],
   newChat: ['New chat', '新对话'],

@@ -27,6 +27,18 @@
 {:else if action.kind === 'proposal'}
   <p class="small"><b>{format.visible(action.subject)}</b></p>
   <Diff diff={action.diff} />
+{:else if action.kind === 'batch'}
+  {const { task, count, examples, changes_in, tokens, usd, budget_tokens, budget_usd } = $derived(action.estimate)}
+  {@render exactly(task)}
+  <ul class="small">
+    <li>{t.batchItems(count, format.visible(examples.join(', ') + (count > examples.length ? '…' : '')))}</li>
+    <li>
+      {usd === null
+        ? t.batchTokens(format.compact(tokens), format.compact(budget_tokens))
+        : t.batchCost(format.money(usd), format.money(budget_usd))}
+    </li>
+    {#if changes_in.length}<li>{t.mayChange(format.visible(changes_in.join(', ')))}</li>{/if}
+  </ul>
 {:else if action.kind === 'schedule'}
   {const { task, role, timing, folders, read_only, usd, tokens } = $derived(action.terms)}
   {@render exactly(task)}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import { untrack } from 'svelte';
   import { call } from '../bridge';
   import { attempt, Avatar, Button, Notice, shortcut } from '../kit';
   import type { Choice, Prompt } from '../protocol';
@@ -9,7 +10,9 @@
   import Countdown from './Countdown.svelte';
   import { askerOf, cautions, promptTitle, t } from './strings';
 
-  let { prompt, position, onnext }: { prompt: Prompt; position: number; onnext: () => void } = $props();
+  /** `focused` is set only on a prompt that the person stepped to. */
+  type Props = { prompt: Prompt; position: number; focused: boolean; onnext: () => void };
+  let { prompt, position, focused, onnext }: Props = $props();
   /** A click meant for whatever was here a moment ago must not answer. */
   const GRACE_MS = 500;
 
@@ -23,6 +26,10 @@
     return () => clearTimeout(timer);
   });
 
+  function enter(dialog: HTMLElement) {
+    if (untrack(() => focused)) dialog.focus();
+  }
+
   function answer(choice: Choice) {
     armed = false;
     void attempt(call('answer', { prompt: prompt.prompt, choice })).then(() => (armed = true));
@@ -30,10 +37,18 @@
   }
 
   /** What is agreed to here stays in force, so "once" would mislead. */
-  const STANDING = ['schedule', 'proposal'];
+  const STANDING = ['schedule', 'proposal', 'batch'];
 </script>
 
-<div id="prompt" class="box" role="alertdialog" aria-modal="false" aria-labelledby="prompt-title" tabindex="-1">
+<div
+  id="prompt"
+  class="box"
+  role="alertdialog"
+  aria-modal="false"
+  aria-labelledby="prompt-title"
+  tabindex="-1"
+  {@attach enter}
+>
   <div class="head row">
     <Avatar member={app.member(askerOf(prompt))} size={34} />
     <div class="grow">

@@ -1,9 +1,9 @@
 <!-- Shows open prompts one at a time, on every page. It covers nothing and never takes the keyboard. -->
 <script lang="ts">
-  import { tick } from 'svelte';
+  import { Lazy } from '../kit';
   import { app } from '../state/app.svelte';
-  import PromptDialog from './PromptDialog.svelte';
 
+  const loadDialog = () => import('./PromptDialog.svelte');
   let chosen = $state<string>();
   const index = $derived(
     Math.max(
@@ -12,17 +12,15 @@
     ),
   );
   const prompt = $derived(app.prompts[index]);
-
-  async function next() {
-    chosen = app.prompts[index + 1]?.prompt;
-    await tick();
-    document.getElementById('prompt')?.focus();
-  }
+  const next = () => (chosen = app.prompts[(index + 1) % app.prompts.length]?.prompt);
 </script>
 
 {#if prompt}
   <div class="dock">
-    {#key prompt.prompt}<PromptDialog {prompt} position={index + 1} onnext={next} />{/key}
+    {#key prompt.prompt}<Lazy
+        load={loadDialog}
+        props={{ prompt, position: index + 1, onnext: next, focused: prompt.prompt === chosen }}
+      />{/key}
   </div>
 {/if}
 

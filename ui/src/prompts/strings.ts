@@ -23,6 +23,19 @@ export const t = strings({
   folder: ['work in another folder', '在另一个文件夹里工作'],
   proposal: ['make a change to Retinue', '对 Retinue 做一项改动'],
   schedule: ['run a task at set times', '定时执行一项任务'],
+  batch: ['do the same task many times', '批量执行同一项任务'],
+  batchItems: [
+    (n: number, examples: string) => `${plural(n, 'item')}: ${examples}`,
+    (n: number, examples: string) => `共 ${n} 项：${examples}`,
+  ],
+  batchCost: [
+    (usd: string, most: string) => `It will cost roughly ${usd}, and pauses at ${most}.`,
+    (usd: string, most: string) => `预计花费约 ${usd}，达到 ${most} 时暂停。`,
+  ],
+  batchTokens: [
+    (tokens: string, most: string) => `The price is unknown. It will use roughly ${tokens} tokens, and pauses at ${most}.`,
+    (tokens: string, most: string) => `价格未知。预计使用约 ${tokens} 词元，达到 ${most} 时暂停。`,
+  ],
   runsAt: [
     (times: string[]) => `First runs: ${times.join('; ')}`,
     (times: string[]) => `最近几次：${times.join('；')}`,

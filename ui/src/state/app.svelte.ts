@@ -28,6 +28,9 @@ class App {
   readonly streams = new SvelteMap<string, Stream>();
 
   load(overview: Overview) {
+    for (const known of [this.conversations, this.cards, this.openCards, this.reviews, this.turns, this.streams]) {
+      known.clear();
+    }
     this.settings = overview.settings;
     this.team = overview.team;
     this.today = overview.today;

@@ -44,7 +44,7 @@ class Chat {
     if (id) this.unread.delete(id);
     if (id !== this.id) {
       this.#switchTo(id);
-      await this.#read(null);
+      await this.reload();
     }
     if (at === undefined) return;
     this.seeking = true;
@@ -66,6 +66,11 @@ class Chat {
     if (typeof at === 'number') return (this.lines[0]?.line ?? Infinity) <= at;
     const ticket = app.cards.get(at)?.reviews ?? at;
     return this.lines.some(({ kind, tickets }) => kind === 'plan' && tickets.includes(ticket));
+  }
+
+  reload() {
+    this.lines = [];
+    return this.#read(null);
   }
 
   loadEarlier() {

@@ -12,12 +12,17 @@ function apply(event: Event) {
 }
 
 /** Attaches to the engine, and has it go on with whatever was interrupted. */
-export async function connect() {
+export async function connect(onlost: () => void) {
   // Events that arrive while the overview is read may be newer than it, so they are applied after it.
   let held: Event[] | null = [];
-  await subscribe((events) => events.forEach((event) => (held ? held.push(event) : apply(event))));
+  await subscribe((events) => {
+    if (!events) onlost();
+    else if (held) held.push(...events);
+    else events.forEach(apply);
+  });
   app.load(await call('overview'));
   held.forEach(apply);
   held = null;
+  void chat.reload();
   void attempt(call('resume'));
 }
