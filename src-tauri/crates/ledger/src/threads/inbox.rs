@@ -51,7 +51,8 @@ impl Reader {
         let rows = rows.bind(before.unwrap_or(i64::MAX)).bind(all).bind(PAGE).fetch_all(&self.pool).await?;
         let mut messages = rows.iter().map(message).collect::<Result<Vec<_>>>()?;
         let ids: Vec<i64> = messages.iter().map(|message| message.message).collect();
-        let replies: Vec<(i64, i64, String, String, i64, String, Option<String>)> = sqlx::query_as(
+        type Reply = (i64, i64, String, String, i64, String, Option<String>);
+        let replies: Vec<Reply> = sqlx::query_as(
             "SELECT answers, line, text, state, outbox.at, progress, problem FROM outbox JOIN lines ON id = line
              WHERE answers IN (SELECT value FROM json_each(?)) ORDER BY line",
         )
