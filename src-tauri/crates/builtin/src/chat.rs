@@ -10,6 +10,9 @@ use serde_json::{Value, json};
 pub const CALL_OPEN: &str = "<tool_call>";
 pub const CALL_CLOSE: &str = "</tool_call>";
 pub const CALL_SIGN: char = '@';
+/// The end of the assistant's instructions, from here on, differs between conversations. It gets a turn of its own
+/// after the tools, or each new conversation would have them read again.
+const PARTICULARS: &str = "\n# This conversation\n";
 
 /// How calls are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,14 +34,19 @@ pub struct Chat {
 
 impl Chat {
     pub fn new<'a>(prefix: &Prefix, messages: impl IntoIterator<Item = &'a Message>) -> Self {
-        let (dialect, instructions, examples, must_call) = match examples::split(&prefix.system) {
+        let (system, particulars) =
+            prefix.system.split_at(prefix.system.rfind(PARTICULARS).unwrap_or(prefix.system.len()));
+        let (dialect, instructions, examples, must_call) = match examples::split(system) {
             Some((instructions, examples, must_call)) => (Dialect::Bare, instructions.into(), examples, must_call),
-            None => (Dialect::Tagged, prefix.system.clone() + &describe(&prefix.tools), Vec::new(), false),
+            None => (Dialect::Tagged, system.to_owned() + &describe(&prefix.tools), Vec::new(), false),
         };
         let mut chat = Self { dialect, must_call, turns: Vec::new(), lasting_turns: 0 };
         chat.add("system", instructions);
         examples.iter().for_each(|message| chat.add_message(message));
         chat.lasting_turns = chat.turns.len();
+        if !particulars.is_empty() {
+            chat.turns.push(Turn { role: "system".into(), text: particulars.trim().into() });
+        }
         messages.into_iter().for_each(|message| chat.add_message(message));
         chat
     }

@@ -10,7 +10,8 @@ use retinue_protocol::builtin::wire::Load;
 
 use crate::model::{Model, Token, take_error};
 
-pub const BATCH_TOKENS: usize = 512;
+/// A processor gains nothing from larger batches, and a slow one would give no sign of life for minutes.
+pub const BATCH_TOKENS: usize = if cfg!(all(target_os = "macos", target_arch = "aarch64")) { 512 } else { 128 };
 /// The most tokens of one batch that can have their predictions read.
 pub const MAX_PREDICTIONS: usize = 8;
 

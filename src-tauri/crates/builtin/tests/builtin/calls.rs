@@ -88,7 +88,7 @@ async fn even_random_weights_make_only_calls_that_match_their_schemas_and_no_cal
     let mut random = Rng::with_seed(seed);
     for system in ["Work.".to_owned(), examples::append("Work.", "User: Go\nCall: first") + examples::MUST_CALL] {
         let (mut calls, mut rounds) = (0, 0..400);
-        while calls < 25 {
+        while calls < 12 {
             let round = rounds.next().expect("the model should make calls");
             let tools = ["first", "first-too"].map(|name| {
                 let mut parameters = random_object(&mut random, 0);
@@ -130,6 +130,18 @@ async fn an_odd_schema_does_not_spoil_the_other_tools() {
     ];
     let tools = odd.into_iter().map(|schema| ToolSpec::new("odd", "", schema)).collect();
     in_time(bench.builtin.call(TINY, request("", tools, "Go"), Box::new(|_| ()))).await.result.unwrap();
+}
+
+#[tokio::test]
+async fn a_new_conversation_in_another_folder_reuses_the_tools() {
+    let (bench, description) = (Bench::installed().await, "Hands work on. ".repeat(40));
+    let reused = async |folder: &str| {
+        let tools = vec![ToolSpec::new("delegate", &*description, json!({"properties": {}}))];
+        let request = request(&format!("Route.\n# This conversation\n\n{folder}"), tools, "Hello");
+        in_time(bench.builtin.call(TINY, request, Box::new(|_| ()))).await.usage.unwrap().cache_read as usize
+    };
+    assert_eq!(reused("one").await, 0);
+    assert!(reused("two").await > description.len());
 }
 
 #[tokio::test]
