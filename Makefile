@@ -11,6 +11,7 @@ test: lint
 test-full: test
 	scripts/setup.sh full
 	cargo test --workspace -- --ignored
+	tests/window/run tests/window/built-in.slow.mjs
 	MESSAGES=1000 node --test --test-reporter=spec tests/channels/faults.test.mjs tests/channels/full/*.test.mjs
 
 lint: ui
