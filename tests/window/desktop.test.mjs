@@ -34,13 +34,7 @@ test('a start that fails names the cause, and can be tried again', async () => {
   await window.find('#composer');
 });
 
-test('a second start leaves the work to the first', async () => {
-  const [status] = await once(start(DESKTOP), 'exit');
-  assert.equal(status, 0);
-  assert.equal((await window.call('overview')).has_model, true);
-});
-
-test('a task that ends while the window is not in front raises a notification, as plain text', async () => {
+test('an ended task or a reminder raises a plain-text notification while the window is not in front', async () => {
   const monitor = start('dbus-monitor', 'member=Notify');
   await until('the monitor', () => monitor.said.includes('NameLost'));
   // The file picker takes the front. It is there once a notification gets through.
@@ -50,6 +44,16 @@ test('a task that ends while the window is not in front raises a notification, a
   const { conversation } = await window.call('new_conversation');
   await window.call('send', { conversation, text: 'How many?' });
   await until('the notification', () => /Tomasz Wilk has finished[^]*Count &lt;b>loaves/.test(monitor.said));
+
+  const timing = { start: new Date().toISOString() };
+  await window.call('save_event', { event: { title: 'Call Mum', timing, reminders: [0] } });
+  await until('the reminder', () => /Reminder[^]*Call Mum/.test(monitor.said));
+});
+
+test('a second start leaves the work to the first', async () => {
+  const [status] = await once(start(DESKTOP), 'exit');
+  assert.equal(status, 0);
+  assert.equal((await window.call('overview')).has_model, true);
 });
 
 test('when the engine it attached to goes away, the window starts its own and keeps the draft', async () => {

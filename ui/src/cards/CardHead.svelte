@@ -77,7 +77,7 @@
     outline: 1.5px solid var(--accent);
     outline-offset: 1.5px;
   }
-  :is(.queued, .aborted) .face {
+  .aborted .face {
     opacity: 0.55;
   }
   b {

@@ -95,6 +95,7 @@ export const toolNames: Partial<Record<string, string>> = strings({
   edit_file: ['Edit', '修改'],
   move_files: ['Move', '移动'],
   delete_files: ['Delete', '删除'],
+  batch: ['Item', '进度'],
   report: ['Report back', '汇报'],
   use_skill: ['Consult the guide to', '查阅指南'],
   shell: ['Run', '运行'],
