@@ -26,6 +26,7 @@ const EM: f64 = 1000.0;
 pub fn read(file: &File, wanted: Option<usize>) -> Result<Page> {
     // SAFETY: if the file shrinks while it is mapped, only this child process is lost.
     let data = Arc::new(unsafe { memmap2::Mmap::map(file)? });
+    // Reading ahead would pull in the pictures of pages that nobody asked for.
     #[cfg(unix)]
     data.advise(memmap2::Advice::Random)?;
     let pdf = Pdf::new(data).map_err(|error| match error {
