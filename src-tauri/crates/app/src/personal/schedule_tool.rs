@@ -55,7 +55,7 @@ async fn add(call: &TurnCall, new: New) -> Result<Schedule, ToolError> {
         usd: new.usd.unwrap_or(settings.budget.ticket_usd),
         tokens: settings.budget.ticket_tokens,
     };
-    let (terms, next) = schedules::checked(&call.engine, terms)?;
+    let (terms, next) = schedules::checked(&call.engine, terms).await?;
     let action = prompts::Action::Schedule { terms: Box::new(terms.clone()), next: next.clone() };
     call.cx.permit(Question { action, cautions: Vec::new(), lasting: false }, None).await?;
     Ok(schedules::add(&call.engine, terms, &next).await?)

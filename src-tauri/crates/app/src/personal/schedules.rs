@@ -1,7 +1,7 @@
 //! The commands of scheduled tasks, which her tool shares.
 
 use retinue_agenda::{MINUTE_MS, Moment, Series, align_timing, local_zone, schedule};
-use retinue_engine::{Engine, Extensions};
+use retinue_engine::{Engine, Extensions, blocking};
 use retinue_protocol::{
     ConversationId, Failure, Millis, Topic,
     schedules::{
@@ -34,7 +34,13 @@ pub(super) fn install(extensions: &mut Extensions) {
 }
 
 /// The terms as they would be stored, and the first few times at which they would run.
-pub(super) fn checked(engine: &Engine, mut terms: ScheduleTerms) -> Result<(ScheduleTerms, Vec<Millis>), Failure> {
+pub(super) async fn checked(engine: &Engine, terms: ScheduleTerms) -> Result<(ScheduleTerms, Vec<Millis>), Failure> {
+    // A rule that matches no date is searched for thousands of years.
+    let engine = engine.clone();
+    blocking(move || check(&engine, terms)).await
+}
+
+fn check(engine: &Engine, mut terms: ScheduleTerms) -> Result<(ScheduleTerms, Vec<Millis>), Failure> {
     let refuse = |reason: String| Failure::refused(format!("That cannot be scheduled: {reason}."));
     let (zone, now) = (local_zone(), engine.now());
     terms.task = terms.task.trim().to_owned();
@@ -87,7 +93,7 @@ async fn add_for_the_person(engine: Engine, AddSchedule { mut terms }: AddSchedu
     for folder in picked.into_iter().map(Some).chain(own) {
         terms.folders.extend(engine.blank_conversation(folder).await?.folders);
     }
-    let (terms, times) = checked(&engine, terms)?;
+    let (terms, times) = checked(&engine, terms).await?;
     add(&engine, terms, &times).await
 }
 
