@@ -1,4 +1,4 @@
-.PHONY: run test test-full lint bindings setup ui
+.PHONY: run test test-full package lint bindings setup ui
 
 run: ui
 	cargo build --release --workspace --bins
@@ -11,8 +11,13 @@ test: lint
 test-full: test
 	scripts/setup.sh full
 	cargo test --workspace -- --ignored
+	ROUNDS=1000 cargo test --workspace --test tools undo::
 	tests/window/run tests/window/built-in.slow.mjs
 	MESSAGES=1000 node --test --test-reporter=spec tests/channels/faults.test.mjs tests/channels/full/*.test.mjs
+
+package: ui
+	cargo build --release --workspace --bins
+	scripts/package.sh
 
 lint: ui
 	cargo fmt --all --check

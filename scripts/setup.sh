@@ -14,7 +14,7 @@ if [ "$level" != run ]; then
   packages+=(webkit2gtk-driver xvfb xauth dbus dbus-x11 gnome-keyring libglib2.0-bin)
 fi
 if [ "$level" = full ]; then
-  packages+=(python3-venv libreoffice-impress libreoffice-writer libreoffice-calc poppler-utils time)
+  packages+=(python3-venv libreoffice-impress libreoffice-writer libreoffice-calc poppler-utils postgresql time)
 fi
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }

@@ -9,7 +9,7 @@ mod seat;
 mod text;
 mod transcript;
 
-pub use run::{Outcome, run};
+pub use run::{Outcome, UNKNOWN_OUTCOME, run};
 pub use seat::{Act, Halt, Seat};
 pub use text::clip;
 pub use transcript::Transcript;

@@ -15,7 +15,7 @@ const QUICK_READ: Duration = Duration::from_millis(25);
 
 const CUT_OFF: &str = "Not run: your reply hit the length limit, so this call may be incomplete. \
                        Make it again in smaller parts.";
-const UNKNOWN_OUTCOME: &str = "Retinue was interrupted while this call ran, so it is unknown whether it took effect. \
+pub const UNKNOWN_OUTCOME: &str = "Retinue was interrupted while this call ran, so it is unknown whether it took effect. \
                                It has not been run again. Check its effect before you repeat it.";
 
 /// How the loop ended. The caller closes the transcript and commits what is unsaved.

@@ -62,6 +62,12 @@ impl Transcript {
         self.previous_call.as_ref()
     }
 
+    /// Whether all that is left of the latest reply would end the work: no call, or only calls that `ends` it.
+    pub fn is_concluding(&self, ends: impl Fn(&ToolCall) -> bool) -> bool {
+        let only_ends = |reply: &Latest| !reply.open.is_empty() && reply.open.iter().all(|(_, call)| ends(call));
+        self.reply.as_ref().is_some_and(|reply| reply.spoken.is_some() || only_ends(reply))
+    }
+
     /// Work that is in progress keeps the prefix that it started with.
     pub fn offer_prefix(&mut self, prefix: Prefix) {
         if !self.in_progress && *self.prefix != prefix {

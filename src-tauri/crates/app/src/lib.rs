@@ -1,6 +1,7 @@
 //! Retinue put together: the engine with every feature plugged in. Window, CLI and tests start here.
 
 mod attach;
+mod batch;
 mod builtin;
 mod channels;
 mod client;
@@ -13,6 +14,7 @@ mod providers;
 mod shell;
 mod web;
 
+pub use batch::{WorkerOptions, work as work_on_batches};
 pub use client::{Client, connect};
 pub use options::options_from_environment;
 use retinue_engine::Extensions;
@@ -23,6 +25,7 @@ const FEATURES: &[fn(&mut Extensions)] = &[
     attach::install,
     providers::install,
     builtin::install,
+    batch::install,
     crafts::install,
     channels::install_first,
     shell::install,
@@ -31,6 +34,9 @@ const FEATURES: &[fn(&mut Extensions)] = &[
     web::install,
     mcp::install,
 ];
+
+/// The specialists' own tools, which are all that a batch's items get.
+const CRAFTS: &[fn(&mut Extensions)] = &[crafts::install, shell::install, web::install];
 
 pub fn install(extensions: &mut Extensions) {
     FEATURES.iter().for_each(|install| install(extensions));

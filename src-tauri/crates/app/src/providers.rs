@@ -10,7 +10,7 @@ pub fn install(extensions: &mut Extensions) {
         engine.gateway.keys().set(&name, key, this_run_only.unwrap_or_default()).await
     });
     extensions.command(|engine, ListModels { provider }| async move { engine.gateway.list_models(&provider).await });
-    extensions.command(|engine, TestModel { choice }| async move { engine.gateway.test(&choice).await });
+    extensions.command(|engine, TestModel { choice }| async move { engine.try_model(&choice).await });
     extensions.command(|engine, ReadModelChoice { who }| async move {
         let cast = engine.roster.snapshot();
         engine.gateway.choice_for(&who, cast.member(&who).and_then(|role| role.model.as_ref()))

@@ -1,6 +1,7 @@
 //! The Retinue command line.
 
 mod ask;
+mod batch;
 mod builtin;
 mod channels;
 mod citations;
@@ -36,6 +37,10 @@ enum Command {
     Rpc(Place),
     /// Run the engine by itself, for the window and other commands to attach to
     Serve,
+    /// Do one task for many files or rows, with one approval
+    Batch(batch::Batch),
+    /// Work on the batches in a shared queue
+    Worker(batch::Worker),
     /// List tasks
     Tickets(tickets::List),
     /// Retry or continue a task, or send it a follow-up
@@ -101,6 +106,8 @@ async fn run(command: Command) -> Result<ExitCode, Failure> {
         Command::Resume(resume) => with_engine(async |client| resume.run(client).await).await,
         Command::Rpc(place) => with_engine(async |client| rpc::run(client, place).await).await,
         Command::Serve => with_engine(serve::run).await,
+        Command::Batch(batch) => with_engine(async |client| batch.run(client).await).await,
+        Command::Worker(worker) => worker.run().await,
         Command::Tickets(list) => list.run().await,
         Command::Continue(ticket) => with_engine(async |client| ticket.run(client).await).await,
         Command::Stop(ticket) => with_engine(async |client| ticket.stop(client).await).await,

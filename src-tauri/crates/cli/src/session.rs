@@ -8,7 +8,7 @@ use std::{
 
 use retinue_app::{Client, Subscription};
 use retinue_protocol::{
-    ConversationId, Event, Failure, TicketId,
+    ConversationId, Event, Failure, FailureCode, TicketId,
     chat::{Line, Settle, StopReply},
     prompts::{Answer, LeaveUnattended, Outcome, Prompt},
     tickets::{AbortAll, Card, Status},
@@ -30,6 +30,7 @@ pub struct Session<'a> {
     prompts: VecDeque<Prompt>,
     cards: HashMap<TicketId, (Status, String)>,
     failed: bool,
+    paused: bool,
 }
 
 /// Prints an event as the protocol has it. A turn that failed is an `error` too.
@@ -67,7 +68,17 @@ impl<'a> Session<'a> {
             leave_unattended(client, conversation.clone()).await?;
         }
         let (prompts, cards) = Default::default();
-        Ok(Self { client, conversation, events: client.subscribe(), json, attended, prompts, cards, failed: false })
+        Ok(Self {
+            client,
+            conversation,
+            events: client.subscribe(),
+            json,
+            attended,
+            prompts,
+            cards,
+            failed: false,
+            paused: false,
+        })
     }
 
     /// Counts a ticket towards the exit code though no event may come for it.
@@ -100,7 +111,7 @@ impl<'a> Session<'a> {
             print_event(&Event::Idle);
         }
         let any = |wanted| self.cards.values().any(|(status, _)| *status == wanted);
-        Ok(match (self.failed || any(Status::Failed), any(Status::Waiting)) {
+        Ok(match (self.failed || any(Status::Failed), self.paused || any(Status::Waiting)) {
             (true, _) => ExitCode::FAILURE,
             (false, true) => ExitCode::from(WAITING),
             (false, false) => ExitCode::SUCCESS,
@@ -133,8 +144,9 @@ impl<'a> Session<'a> {
                     terminal::note(&format!("Not found in the reports: {}", line.unverified.join(", ")));
                 }
             }
-            Event::Line(Line { failure: Some(Failure { message, .. }), .. }) | Event::Error { message, .. } => {
-                self.failed = true;
+            Event::Line(Line { failure: Some(Failure { code, message }), .. }) | Event::Error { code, message, .. } => {
+                // A budget that is used up waits for the person; nothing has failed.
+                *(if *code == FailureCode::Budget { &mut self.paused } else { &mut self.failed }) = true;
                 terminal::note(&format!("retinue: {message}"));
             }
             Event::Ticket(card) => {

@@ -75,6 +75,15 @@ pub fn describe(who: &str, question: &Question) -> String {
         Action::Schedule { terms, .. } => {
             format!("run this task on a schedule:\n{}", serde_json::to_string_pretty(terms).unwrap_or_default())
         }
+        Action::Batch { estimate } => {
+            let cost = estimate.usd.map_or("at an unknown price".to_owned(), |usd| format!("or ${usd:.2}"));
+            let changes: String =
+                estimate.changes_in.iter().map(|it| format!("\nIt may change files in {}.", it.display())).collect();
+            format!(
+                "do this for {} items, using about {} tokens {cost}:\n  {}{changes}",
+                estimate.count, estimate.tokens, estimate.task
+            )
+        }
         Action::Proposal { subject, diff } => format!("make this change: {subject}\n{diff}"),
     };
     let cautions = question.cautions.iter().map(|caution| match caution {

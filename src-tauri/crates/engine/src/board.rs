@@ -36,8 +36,9 @@ pub(crate) struct Desk {
     pub cancel: CancellationToken,
     /// Whether something has come that she has not looked at.
     pub due: bool,
-    /// Whether that includes a message.
-    pub urgent: bool,
+    /// The lines of the latest message that has come, and of the latest that she has read.
+    pub last_message: Option<i64>,
+    pub last_read: Option<i64>,
     pub speaking: bool,
     /// Whether the stored transcript has been rewritten since the turn read it.
     pub outdated: bool,
@@ -96,7 +97,7 @@ impl Board {
     }
 
     pub fn has_message(&self, conversation: &ConversationId) -> bool {
-        self.desks.get(conversation).is_some_and(|desk| desk.urgent)
+        self.desks.get(conversation).is_some_and(|desk| desk.last_message > desk.last_read)
     }
 
     pub fn mode_since_start(&self, ticket: &TicketId) -> Option<Mode> {

@@ -58,11 +58,11 @@ impl Engine {
                 });
                 true
             }
-            Change::Wake { conversation, urgent } => {
-                self.wake(board, conversation, *urgent);
+            Change::Wake { conversation, message } => {
+                self.wake(board, conversation, *message);
                 true
             }
-            Change::Line(_) | Change::Spend { .. } => false,
+            Change::Line(_) | Change::Topic(_) | Change::Spend { .. } => false,
         }
     }
 
@@ -81,6 +81,7 @@ impl Engine {
             Change::Conversation(record) => Event::Conversation(record.view()),
             Change::Deleted(conversation) => Event::ConversationDeleted { conversation },
             Change::Spend { conversation, total, today } => Event::Spend { conversation, total, today },
+            Change::Topic(topic) => Event::Changed { topic },
             Change::Wake { .. } => return,
         });
     }
@@ -151,20 +152,27 @@ impl Engine {
                 Slot::new(ticket)
             });
         }
-        unfinished.conversations.iter().for_each(|conversation| self.wake(&mut board, conversation, false));
+        unfinished.conversations.iter().for_each(|conversation| self.wake(&mut board, conversation, None));
         self.advance(&mut board, changes);
     }
 
-    fn wake(&self, board: &mut Board, conversation: &ConversationId, urgent: bool) {
-        if self.stopping.is_cancelled() {
+    fn wake(&self, board: &mut Board, conversation: &ConversationId, message: Option<i64>) {
+        if self.stopping.is_cancelled() || self.options.scratch.is_some() {
             return;
         }
         let desk = board.desks.entry(conversation.clone()).or_insert_with(|| {
             self.runtime.spawn(self.clone().keep_desk(conversation.clone()));
-            Desk { cancel: self.stopping.child_token(), due: true, urgent, speaking: false, outdated: false }
+            Desk {
+                cancel: self.stopping.child_token(),
+                due: true,
+                last_message: None,
+                last_read: None,
+                speaking: false,
+                outdated: false,
+            }
         });
         desk.due = true;
-        desk.urgent |= urgent;
+        desk.last_message = desk.last_message.max(message);
     }
 
     pub(crate) async fn until(&self, reached: impl Fn(&Board) -> bool) {
@@ -196,7 +204,8 @@ fn work(slot: &Slot) -> Work<'_> {
     Work {
         ticket: &ticket.id,
         running: slot.attempt.is_some(),
-        awaits: ticket.awaits.first(),
+        plan: &ticket.plan,
+        awaits: &ticket.awaits,
         role,
         access,
         reads: &ticket.reads,

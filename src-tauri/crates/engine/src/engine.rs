@@ -27,12 +27,23 @@ pub struct Options {
     pub documents: PathBuf,
     pub isolation: Isolation,
     pub clock: Clock,
+    pub scratch: Option<Scratch>,
+}
+
+/// Makes an engine a throwaway one, for a batch's items. It takes settings and roles from the home, keeps its
+/// records elsewhere, and has no assistant.
+#[derive(Clone)]
+pub struct Scratch {
+    pub dir: PathBuf,
+    /// That of an engine which counts its calls towards the day itself.
+    pub gateway: Option<Gateway>,
+    pub parallel: Option<usize>,
 }
 
 impl Options {
     pub fn new(home: PathBuf, documents: PathBuf) -> Self {
         let clock = Arc::new(|| chrono::Utc::now().timestamp_millis());
-        Self { home, documents, isolation: Isolation::default(), clock }
+        Self { home, documents, isolation: Isolation::default(), clock, scratch: None }
     }
 }
 
@@ -54,6 +65,7 @@ pub struct Core {
     pub gateway: Gateway,
     pub roster: Roster,
     pub(crate) options: Options,
+    data: PathBuf,
     pub(crate) extensions: Extensions,
     pub(crate) runtime: Handle,
     pub(crate) board: Mutex<Board>,
@@ -73,15 +85,29 @@ pub struct Core {
 impl Engine {
     /// Starts on the current runtime, whose thread is then the engine's. No work resumes until it is asked to.
     pub async fn start(mut options: Options, install: impl FnOnce(&mut Extensions)) -> Result<Self, Failure> {
-        let settings = config::load(&options.home)?;
-        let ledger = Ledger::open(&options.home, options.clock.clone()).await?;
-        options.home = retinue_tools::resolve(&std::path::absolute(&options.home)?, ".")?;
-        let journal = Journal::new(ledger.clone(), &options.home);
+        let mut settings = config::load(&options.home)?;
+        let data = options.scratch.as_ref().map_or(&options.home, |scratch| &scratch.dir);
+        let ledger = Ledger::open(data, options.clock.clone()).await?;
+        let data = retinue_tools::resolve(&std::path::absolute(data)?, ".")?;
+        match &options.scratch {
+            None => options.home.clone_from(&data),
+            Some(Scratch { gateway, parallel, .. }) => {
+                ledger.give_up_durability().await?;
+                settings.agents.max_parallel = parallel.unwrap_or(settings.agents.max_parallel);
+                if gateway.is_some() {
+                    (settings.budget.daily_tokens, settings.budget.daily_usd) = (u64::MAX, f64::MAX);
+                }
+            }
+        }
+        let journal = Journal::new(ledger.clone(), &data);
         let unfinished = ledger.recover().await?;
         journal.settle().await?;
 
-        let gateway = Gateway::new(Keys::new());
-        gateway.configure(&settings.models);
+        let gateway = options.scratch.as_ref().and_then(|scratch| scratch.gateway.clone()).unwrap_or_else(|| {
+            let gateway = Gateway::new(Keys::new());
+            gateway.configure(&settings.models);
+            gateway
+        });
         let mut extensions = Extensions::new(options.home.clone(), gateway.clone());
         commands::install(&mut extensions);
         assistant::install(&mut extensions);
@@ -94,6 +120,7 @@ impl Engine {
             gateway,
             roster: Roster::new(&options.home),
             options,
+            data,
             extensions,
             runtime: Handle::current(),
             board: Mutex::default(),
@@ -113,10 +140,12 @@ impl Engine {
                 Self(core).react(changes);
             }
         });
-        let core = Arc::downgrade(&engine.0);
-        engine
-            .roster
-            .watch(move || core.upgrade().iter().for_each(|core| core.emit(Event::Changed { topic: Topic::Team })));
+        if engine.options.scratch.is_none() {
+            let core = Arc::downgrade(&engine.0);
+            engine
+                .roster
+                .watch(move || core.upgrade().iter().for_each(|core| core.emit(Event::Changed { topic: Topic::Team })));
+        }
         Ok(engine)
     }
 
@@ -198,8 +227,13 @@ impl Core {
         DateTime::from_timestamp_millis(self.now()).unwrap_or_default().into()
     }
 
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Where its records are kept.
     pub fn home(&self) -> &Path {
-        &self.options.home
+        &self.data
     }
 
     pub fn ticket_dir(&self, ticket: &TicketId) -> PathBuf {

@@ -1,6 +1,9 @@
 //! What the engine is to a tool.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use async_trait::async_trait;
 use futures::future::BoxFuture;
@@ -20,6 +23,8 @@ pub(crate) struct EngineHost {
     pub granted_mode: Mode,
     /// The conversation's mode when the work started.
     pub starting_mode: Mode,
+    /// Whether the person has agreed to all its changes at once, as with a batch.
+    pub changes_agreed: AtomicBool,
     pub person_said: String,
     pub inherited_files: bool,
 }
@@ -42,7 +47,10 @@ impl Host for EngineHost {
     fn mode(&self) -> Mode {
         let Meter { engine, account } = &self.meter;
         let changed = account.ticket.as_ref().and_then(|ticket| engine.board.lock().mode_since_start(ticket));
-        self.granted_mode.min(changed.unwrap_or(self.starting_mode))
+        match self.granted_mode.min(changed.unwrap_or(self.starting_mode)) {
+            Mode::Ask if self.changes_agreed.load(Ordering::Relaxed) => Mode::Edits,
+            mode => mode,
+        }
     }
 
     fn settings(&self) -> Arc<Settings> {

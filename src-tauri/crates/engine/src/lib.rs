@@ -20,9 +20,9 @@ mod purse;
 pub mod scheduler;
 mod small;
 
-pub use attempt::{Attempt, Isolation};
+pub use attempt::{Attempt, Isolation, tool_halt};
 pub use coordinator::DEVELOPER;
-pub use engine::{Core, Engine, Options};
+pub use engine::{Core, Engine, Options, Scratch};
 pub use events::{Events, Subscription};
 pub use extensions::{AssistantTool, AttemptHook, Auditor, Briefing, Extensions, Runner, ToolSource, TurnCall};
 pub use markup::tagged;

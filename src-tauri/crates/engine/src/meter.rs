@@ -13,8 +13,8 @@ use retinue_models::{Cost, Delta, Model, Priority, Reply, Request};
 use retinue_protocol::{
     Event, Failure, FailureCode, Millis,
     message::{Finish, Message, Prefix, ToolSpec},
-    providers::ModelChoice,
     metering::{ModelCall, Spend, Usage},
+    providers::ModelChoice,
     tickets::Pause,
 };
 use tokio_util::task::AbortOnDropHandle;

@@ -78,18 +78,22 @@ pub struct Account {
     pub who: String,
     /// How many ticket budgets it may spend. The assistant has only the day's.
     budgets: Option<u32>,
-    agreed: Option<Budget>,
+    agreed: Mutex<Option<Budget>>,
     balance: Mutex<Balance>,
 }
 
 impl Account {
+    pub(crate) fn agree(&self, budget: Budget) {
+        *self.agreed.lock() = Some(budget);
+    }
+
     pub(crate) fn of_assistant(conversation: ConversationId) -> Arc<Self> {
         Arc::new(Self {
             conversation,
             ticket: None,
             who: "assistant".into(),
             budgets: None,
-            agreed: None,
+            agreed: Mutex::default(),
             balance: Mutex::default(),
         })
     }
@@ -100,7 +104,7 @@ impl Account {
             ticket: Some(ticket.id.clone()),
             who: ticket.role.clone().unwrap_or_else(|| "task".into()),
             budgets: Some(ticket.budgets),
-            agreed: ticket.budget,
+            agreed: Mutex::new(ticket.budget),
             balance: Mutex::new(Balance { spent: ticket.spend, ..Balance::default() }),
         })
     }
@@ -142,7 +146,7 @@ impl Engine {
                 let (mut today, mut own) = (self.purse.today.lock(), account.balance.lock());
                 let of_day = today.balance.room(cost, budget.daily_tokens, budget.daily_usd, today.extensions + 1);
                 let Budget { tokens, usd } =
-                    account.agreed.unwrap_or(Budget { tokens: budget.ticket_tokens, usd: budget.ticket_usd });
+                    account.agreed.lock().unwrap_or(Budget { tokens: budget.ticket_tokens, usd: budget.ticket_usd });
                 let of_ticket = account.budgets.map(|count| own.room(cost, tokens, usd, count));
                 match (of_ticket.unwrap_or(Room::Free), of_day) {
                     (Room::Spent, _) => {
@@ -151,7 +155,8 @@ impl Engine {
                     (_, Room::Spent) => {
                         return Err(Halt::Pause(Pause::DailyBudget, "Today's budget is used up.".into()));
                     }
-                    (Room::Free, Room::Free) => {
+                    // The assistant never waits for a sub-agent's call to end.
+                    (Room::Free, of_day) if of_day == Room::Free || account.ticket.is_none() => {
                         today.balance.reserve(cost);
                         own.reserve(cost);
                         return Ok(());
@@ -161,6 +166,14 @@ impl Engine {
             }
             released.await;
         }
+    }
+
+    /// Counts what was spent elsewhere, and returns the date that it counts for.
+    pub(crate) fn add_spend(&self, account: &Account, spend: Spend) -> String {
+        let mut today = self.purse.today.lock();
+        today.balance.spent += spend;
+        account.balance.lock().spent += spend;
+        today.date.clone()
     }
 
     /// Turns a reservation into what was really spent, and returns the date that it counts for.

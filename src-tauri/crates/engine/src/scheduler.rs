@@ -1,16 +1,17 @@
 //! Which queued tickets start, as a pure function of those that are open.
 
-use std::path::PathBuf;
+use std::{cell::LazyCell, collections::HashSet, path::PathBuf};
 
-use retinue_protocol::{TicketId, tickets::Hold};
+use retinue_protocol::{PlanId, TicketId, tickets::Hold};
 
 /// A ticket that is running or queued.
 #[derive(Clone, Debug)]
 pub struct Work<'a> {
     pub ticket: &'a TicketId,
     pub running: bool,
-    /// A ticket whose result it still needs.
-    pub awaits: Option<&'a TicketId>,
+    pub plan: &'a PlanId,
+    /// The tickets whose results it still needs.
+    pub awaits: &'a [TicketId],
     pub role: Option<&'a str>,
     pub access: Access<'a>,
     pub reads: &'a [PathBuf],
@@ -44,12 +45,15 @@ pub fn schedule(open: &[Work], rules: &Rules) -> Vec<Option<Hold>> {
     // Those that run and, as the pass goes on, the earlier ones that are ready: nothing overtakes those, so none starves.
     let mut ahead: Vec<&Work> = running().filter(|work| matches!(work.access, Access::Writer { .. })).collect();
     let mut writers = ahead.len();
-    let mut holds = vec![None; open.len()];
+    let (mut holds, unstuck) = (vec![None; open.len()], LazyCell::new(|| unstuck(open)));
     for (position, work) in open.iter().enumerate().filter(|(_, work)| !work.running) {
-        let feeds_it = |earlier: &&Work| touch(earlier.writes(), work.reads);
-        let source = || open[..position].iter().filter(|earlier| earlier.awaits.is_none()).find(feeds_it);
-        let needed =
-            work.awaits.or_else(|| if work.reads.is_empty() { None } else { source().map(|work| work.ticket) });
+        // Within a plan, `after` has the last word, so a writer there that is not ready holds nobody up.
+        let will_write = |earlier: &Work| {
+            earlier.awaits.is_empty() || (earlier.plan != work.plan && unstuck.contains(earlier.ticket))
+        };
+        let source =
+            || open[..position].iter().find(|earlier| touch(work.reads, earlier.writes()) && will_write(earlier));
+        let needed = work.awaits.first().or_else(|| source().map(|source| source.ticket));
         if let Some(ticket) = needed {
             holds[position] = Some(Hold::After { ticket: ticket.clone() });
             continue;
@@ -69,6 +73,22 @@ pub fn schedule(open: &[Work], rules: &Rules) -> Vec<Option<Hold>> {
         *count += usize::from(holds[position].is_none());
     }
     holds
+}
+
+/// The tickets that will run with no help from the person: all but those behind one that has failed or is waiting.
+fn unstuck<'a>(open: &[Work<'a>]) -> HashSet<&'a TicketId> {
+    let mut unstuck = HashSet::new();
+    loop {
+        let known = unstuck.len();
+        for work in open {
+            if work.awaits.iter().all(|earlier| unstuck.contains(earlier)) {
+                unstuck.insert(work.ticket);
+            }
+        }
+        if unstuck.len() == known {
+            return unstuck;
+        }
+    }
 }
 
 impl Work<'_> {

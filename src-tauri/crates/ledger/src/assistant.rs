@@ -131,7 +131,7 @@ impl Assistant {
                 let plan = tx.open_plan(&id, new).await?;
                 tx.decide(&before, Decision::Accepted, &plan.tickets).await?;
                 let mut record = tx.edit_conversation(&id).await?;
-                record.plans_since_message += 1;
+                record.plans_since_message += u32::from(record.turn.as_ref().is_none_or(|turn| turn.source.is_none()));
                 tx.save_conversation(record);
                 Ok(plan)
             })
@@ -163,7 +163,13 @@ impl Assistant {
         self.ledger.write(move |tx| {
             Box::pin(async move {
                 let (record, found) = (tx.require_persons_word(&id).await?, tx.ticket_in(&id, &ticket).await?);
-                let routed = tx.follow_up(found, record.request.clone()).await?;
+                let heard_line = record.turn.as_ref().and_then(|turn| turn.source);
+                if heard_line <= found.heard_line {
+                    return Err(Error::refused(
+                        "That task already has the person's latest message. Ask them how to go on.",
+                    ));
+                }
+                let routed = tx.follow_up(Ticket { heard_line, ..found }, record.request.clone()).await?;
                 tx.decide(&record, Decision::Routed, &[ticket]).await?;
                 if note.trim().is_empty() || note.trim() == record.request.trim() {
                     return Ok(routed);

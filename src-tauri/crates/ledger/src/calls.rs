@@ -19,6 +19,14 @@ pub struct CallRecord {
     pub exchange: Exchange,
 }
 
+/// A call as it is stored.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Metered {
+    #[serde(flatten)]
+    pub call: ModelCall,
+    pub spend: Spend,
+}
+
 /// Where a call's request and reply can be found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -82,7 +90,8 @@ impl Tx {
         };
         conversation.spend += record.spend;
         self.changes.push(Change::Spend { conversation: conversation.id.clone(), total: conversation.spend, today });
-        self.unwritten.calls.push((conversation.id.clone(), to_json(&record.call)?, to_json(&record.exchange)?));
+        let body = to_json(&Metered { call: record.call.clone(), spend: record.spend })?;
+        self.unwritten.calls.push((conversation.id.clone(), body, to_json(&record.exchange)?));
         self.save_conversation(conversation);
         if let Some(id) = &record.call.ticket {
             let mut ticket = self.edit_ticket(id).await?;

@@ -260,6 +260,7 @@ impl Records {
                     let insert = insert.bind(&ticket).bind(folder).bind(kind).bind(subject).bind(tx.now);
                     insert.execute(tx.sql().await?).await?;
                 }
+                tx.changes.push(crate::Change::Topic(retinue_protocol::Topic::Allowances));
                 Ok(())
             })
         })

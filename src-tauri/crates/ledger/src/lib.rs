@@ -56,10 +56,10 @@ pub enum Change {
     Conversation(Arc<ConversationRecord>),
     Deleted(ConversationId),
     Topic(retinue_protocol::Topic),
-    /// A notice that calls for a turn. `urgent` ones are messages, which she never keeps waiting.
+    /// A notice that calls for a turn. `message` is its line if it is a message, which she never keeps waiting.
     Wake {
         conversation: ConversationId,
-        urgent: bool,
+        message: Option<i64>,
     },
     Spend {
         conversation: ConversationId,

@@ -50,8 +50,8 @@ impl Tx {
     pub(crate) fn notify(&mut self, conversation: &ConversationId, body: NoticeBody, wakes: bool) -> Result<()> {
         self.unwritten.notices.push((conversation.clone(), wakes, self.now, to_json(&body)?));
         if wakes {
-            let urgent = matches!(body, NoticeBody::Message(_));
-            self.changes.push(Change::Wake { conversation: conversation.clone(), urgent });
+            let message = if let NoticeBody::Message(line) = &body { Some(line.line) } else { None };
+            self.changes.push(Change::Wake { conversation: conversation.clone(), message });
         }
         Ok(())
     }

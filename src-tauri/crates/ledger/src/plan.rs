@@ -79,6 +79,7 @@ impl NewTicket {
             dependents: Vec::new(),
             reviews: None,
             review: None,
+            audited: false,
             grant: Some(Arc::new(grant)),
             granted: true,
             status: Status::Queued,
@@ -86,6 +87,8 @@ impl NewTicket {
             failure: None,
             attempt: 0,
             mail: Vec::new(),
+            mailed_while_working: false,
+            heard_line: None,
             follow_ups: Vec::new(),
             rounds: 0,
             woken_by_person: false,
@@ -188,7 +191,12 @@ impl Tx {
         for (position, ((new, grant), dependents)) in new.tickets.into_iter().zip(grants).zip(dependents).enumerate() {
             let (id, number) = (plan.tickets[position].clone(), first_number + position as i64);
             let inherits = new.reads.iter().filter(|path| reported.contains(path)).cloned().collect();
-            self.add_ticket(Ticket { dependents, inherits, ..new.into_ticket(id, number, &plan, grant, self.now) })?;
+            self.add_ticket(Ticket {
+                dependents,
+                inherits,
+                heard_line: record.turn.as_ref().and_then(|turn| turn.source),
+                ..new.into_ticket(id, number, &plan, grant, self.now)
+            })?;
         }
         Ok(plan)
     }

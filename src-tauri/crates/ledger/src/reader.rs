@@ -6,12 +6,13 @@ use retinue_protocol::{
     ConversationId, Millis, TicketId,
     chat::{Line, LineKind},
     message::Entry,
-    metering::ModelCall,
+    metering::{ModelCall, Spend},
 };
 use sqlx::{SqlitePool, sqlite::SqlitePoolOptions};
 
 use crate::{
     ConversationRecord, Error, Exchange, Loaded, Result, Ticket,
+    calls::Metered,
     conversation::{LineBody, fetch_conversation},
     error::{from_json, to_json},
     lifecycle::{OPEN, fetch_ticket, fetch_tickets, tickets_where},
@@ -148,6 +149,13 @@ impl Reader {
         query.push(" ORDER BY id DESC LIMIT ").push_bind(LIST_LENGTH);
         let rows: Vec<(i64, String)> = query.build_query_as().fetch_all(&self.pool).await?;
         rows.into_iter().map(|(id, body)| Ok(ModelCall { id, ..from_json(&body)? })).collect()
+    }
+
+    /// Every call of a conversation, each with its part of the conversation's spend.
+    pub async fn spending(&self, conversation: &ConversationId) -> Result<Vec<(ModelCall, Spend)>> {
+        let query = sqlx::query_scalar("SELECT body FROM model_calls WHERE conversation = ? ORDER BY id");
+        let bodies: Vec<String> = query.bind(conversation.as_str()).fetch_all(&self.pool).await?;
+        bodies.iter().map(|body| from_json::<Metered>(body).map(|it| (it.call, it.spend))).collect()
     }
 
     pub async fn model_call(&self, id: i64) -> Result<(ModelCall, Exchange)> {

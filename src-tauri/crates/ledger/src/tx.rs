@@ -13,6 +13,7 @@ const MOST_CACHED: usize = 64;
 pub(crate) struct Tx {
     connection: SqliteConnection,
     begun: bool,
+    durable: bool,
     pub(crate) now: Millis,
     /// Set by the first storage error, which dooms the whole commit.
     pub(crate) broken: Option<Error>,
@@ -31,6 +32,7 @@ impl Tx {
         Self {
             connection,
             begun: false,
+            durable: true,
             now: 0,
             broken: None,
             scrub: false,
@@ -79,11 +81,17 @@ impl Tx {
             sqlx::query("COMMIT").execute(self.sql().await?).await?;
         }
         if std::mem::take(&mut self.scrub)
+            && self.durable
             && let Err(error) = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut self.connection).await
         {
             tracing::warn!(%error, "deleted data stays in the log until the next checkpoint");
         }
         Ok(())
+    }
+
+    pub(crate) async fn give_up_durability(&mut self) -> Result<()> {
+        self.durable = false;
+        Ok(sqlx::query("PRAGMA synchronous = OFF").execute(&mut self.connection).await.map(drop)?)
     }
 
     pub(crate) fn forget_records(&mut self) {

@@ -49,10 +49,7 @@ impl Ledger {
                 let mut ticket = tx.edit_ticket(&id).await?;
                 ticket.take(tx.now)?;
                 let (plan, conversation) = (tx.plan(&ticket.plan).await?, tx.conversation(&ticket.conversation).await?);
-                let mut follows = Vec::new();
-                for earlier in &ticket.after {
-                    follows.push(tx.ticket(earlier).await?);
-                }
+                let follows = tx.followed_by(&ticket).await?;
                 let transcript = match ticket.attempt {
                     1 => Loaded::default(),
                     _ => fetch_entries(tx.sql().await?, &ticket.conversation, id.as_str(), i64::MAX).await?,
@@ -73,6 +70,20 @@ impl Tx {
             Ok(_) | Err(Error::Refused(_)) => Err(Error::Revoked),
             Err(error) => Err(error),
         }
+    }
+
+    /// The tickets whose reports go into its brief.
+    async fn followed_by(&mut self, ticket: &Ticket) -> Result<Vec<Arc<Ticket>>> {
+        let (mut follows, mut seen, mut next) = (Vec::new(), std::collections::HashSet::new(), ticket.after.clone());
+        while let Some(id) = next.pop() {
+            if seen.insert(id.clone()) {
+                let earlier = self.ticket(&id).await?;
+                next.extend(earlier.after.iter().cloned());
+                follows.extend((earlier.audited || ticket.after.contains(&id)).then_some(earlier));
+            }
+        }
+        follows.sort_by_key(|earlier| earlier.number);
+        Ok(follows)
     }
 
     /// Applies a step, and returns the ticket for the caller to save.
@@ -126,6 +137,17 @@ impl Worker {
         })
     }
 
+    /// Stores the budget that the person agreed to for this ticket.
+    pub fn agree(&self, budget: crate::Budget) -> Pending<Arc<Ticket>> {
+        let worker = self.clone();
+        self.ledger.write(move |tx| {
+            Box::pin(async move {
+                let ticket = Arc::unwrap_or_clone(tx.live(&worker).await?);
+                Ok(tx.save_ticket(Ticket { budget: Some(budget), ..ticket }))
+            })
+        })
+    }
+
     /// The plan as it stands, after storing the person's answer about its new files if there is one.
     pub fn plan(&self, new_files: Option<bool>) -> Pending<Arc<Plan>> {
         let worker = self.clone();
@@ -163,7 +185,7 @@ impl Worker {
                 );
                 review.job = Some(crate::Job { kind: "review".into(), data: material, silent: true });
                 (review.reviews, ticket.review) = (Some(ticket.id.clone()), Some(review.id.clone()));
-                tx.save_ticket(ticket);
+                tx.save_ticket(Ticket { audited: true, ..ticket });
                 tx.add_ticket(review)
             })
         })

@@ -58,6 +58,11 @@ impl Ledger {
         Ok(ledger)
     }
 
+    /// For a ledger that is thrown away with its process: commits no longer wait for the disk.
+    pub fn give_up_durability(&self) -> Pending<()> {
+        self.write(|tx| Box::pin(tx.give_up_durability()))
+    }
+
     /// Sets the one observer. It hears of each commit before any of that commit's callers does.
     pub fn observe(&self, observer: impl Fn(Vec<Change>) + Send + Sync + 'static) {
         assert!(self.observer.set(Box::new(observer)).is_ok(), "the ledger has one observer");

@@ -1,24 +1,22 @@
 //! Which model each agent gets.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc};
 
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use retinue_protocol::{
-    Failure, FailureCode,
-    message::{Message, Prefix, ToolSpec},
+    Failure,
     providers::{ModelChoice, ModelSettings, ProviderSettings},
 };
 
 use crate::{
-    Backend, Call, Cost, Environment, Keys, ModelInfo, OnDelta, Patience, Priority, Request, no_model,
+    Backend, Call, Cost, Environment, Keys, ModelInfo, OnDelta, Patience, Request, no_model,
     provider::{Provider, Setup},
     throttle::Throttle,
 };
 
 /// The provider that `RETINUE_BASE_URL` names.
 const FROM_ENVIRONMENT: &str = "environment";
-const TEST_TIMEOUT: Duration = Duration::from_secs(180);
 
 #[derive(Clone)]
 pub struct Gateway(Arc<Inner>);
@@ -100,21 +98,6 @@ impl Gateway {
     /// The models that a provider offers.
     pub async fn list_models(&self, provider: &str) -> Result<Vec<String>, Failure> {
         self.provider(provider)?.list_models().await
-    }
-
-    /// Makes one tiny call. It offers a tool, since a model that takes none is of no use to any agent.
-    pub async fn test(&self, choice: &ModelChoice) -> Result<(), Failure> {
-        let tool = ToolSpec::new("wait", "Does nothing.", serde_json::json!({"type": "object", "properties": {}}));
-        let request = Request {
-            prefix: Arc::new(Prefix { system: "Answer in one word.".into(), tools: vec![tool] }),
-            messages: vec![Arc::new(Message::user("Say OK."))],
-            priority: Priority::Assistant,
-            cache_key: "test".into(),
-        };
-        let call = self.choose(choice)?.call(request, Box::new(|_| {}));
-        let late =
-            |_| Failure::new(FailureCode::Stalled, "The model did not answer in three minutes. Try another one.");
-        tokio::time::timeout(TEST_TIMEOUT, call).await.map_err(late)?.result.map(drop)
     }
 
     fn provider(&self, id: &str) -> Result<Provider, Failure> {

@@ -21,25 +21,54 @@ pub enum Event {
     Line(Line),
     /// More text of a reply in the making: the assistant's, or with `ticket` a sub-agent's.
     /// `fresh` starts a new reply, which replaces what has streamed so far.
-    Delta { conversation: ConversationId, ticket: Option<TicketId>, text: String, fresh: bool },
+    Delta {
+        conversation: ConversationId,
+        ticket: Option<TicketId>,
+        text: String,
+        fresh: bool,
+    },
     /// The assistant starts or ends a turn.
-    Turn { conversation: ConversationId, active: bool },
+    Turn {
+        conversation: ConversationId,
+        active: bool,
+    },
     /// A ticket's status changed.
     Ticket(Card),
     /// Something else on its card changed.
     Card(Card),
     Prompt(Prompt),
-    PromptClosed { prompt: PromptId, conversation: ConversationId, outcome: Outcome },
+    PromptClosed {
+        prompt: PromptId,
+        conversation: ConversationId,
+        outcome: Outcome,
+    },
     Conversation(Conversation),
-    ConversationDeleted { conversation: ConversationId },
+    ConversationDeleted {
+        conversation: ConversationId,
+    },
     /// New totals, after a model call.
-    Spend { conversation: ConversationId, total: Spend, today: Spend },
-    Install { model: String, stage: InstallStage, done_bytes: u64, total_bytes: u64 },
+    Spend {
+        conversation: ConversationId,
+        total: Spend,
+        today: Spend,
+    },
+    Install {
+        model: String,
+        stage: InstallStage,
+        done_bytes: u64,
+        total_bytes: u64,
+    },
     /// A calendar reminder has come due.
     Reminder(Reminder),
     /// Whatever shows this topic should read it again.
-    Changed { topic: Topic },
-    Error { code: FailureCode, message: String, conversation: Option<ConversationId> },
+    Changed {
+        topic: Topic,
+    },
+    Error {
+        code: FailureCode,
+        message: String,
+        conversation: Option<ConversationId>,
+    },
     /// Printed by the CLI once the commands read so far have settled.
     Idle,
 }

@@ -61,13 +61,25 @@ pub struct Allowance {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Preview {
-    Image { data_url: String },
-    Audio { data_url: String },
-    Table { rows: Vec<Vec<String>>, truncated: bool },
+    Image {
+        data_url: String,
+    },
+    Audio {
+        data_url: String,
+    },
+    Table {
+        rows: Vec<Vec<String>>,
+        truncated: bool,
+    },
     /// Markdown, for text files and for documents converted to text.
-    Text { text: String, truncated: bool },
+    Text {
+        text: String,
+        truncated: bool,
+    },
     /// The file is there, but is too large or of a kind that has no preview.
-    None { bytes: u64 },
+    None {
+        bytes: u64,
+    },
 }
 
 commands! {

@@ -5,6 +5,7 @@
 #[macro_use]
 mod command;
 
+pub mod batch;
 mod bindings;
 pub mod builtin;
 pub mod calendar;
@@ -24,8 +25,8 @@ pub mod metering;
 pub mod prompts;
 pub mod proposals;
 pub mod providers;
-pub mod schedules;
 pub mod research;
+pub mod schedules;
 pub mod settings;
 pub mod team;
 pub mod tickets;
@@ -42,6 +43,7 @@ pub type Millis = i64;
 
 /// Every module that declares commands.
 const COMMAND_MODULES: &[fn(&mut bindings::Bindings)] = &[
+    batch::describe,
     builtin::describe,
     calendar::describe,
     channels::describe,

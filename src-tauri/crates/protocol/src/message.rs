@@ -89,13 +89,23 @@ pub enum Finish {
 pub enum Entry {
     /// Applies from here on.
     Prefix(Prefix),
-    Input { message: Message },
-    Reply { said: Said, finish: Finish },
+    Input {
+        message: Message,
+    },
+    Reply {
+        said: Said,
+        finish: Finish,
+    },
     /// A call that changes something is about to run. With no result after it, its outcome is unknown.
-    Started { call: String },
+    Started {
+        call: String,
+    },
     Result(ToolResult),
     /// The context starts afresh with these, so nothing earlier needs to be read.
-    Compacted { prefix: Prefix, messages: Vec<Message> },
+    Compacted {
+        prefix: Prefix,
+        messages: Vec<Message>,
+    },
     /// An attempt or turn is over: nothing before this point is left to resume.
     Ended,
 }

@@ -11,22 +11,49 @@ use crate::{ConversationId, Millis, PromptId, TicketId, files::FileChange, sched
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Action {
     /// Changes to the person's files, previewed as one list.
-    Change { changes: Vec<FileChange> },
+    Change {
+        changes: Vec<FileChange>,
+    },
     /// A plan asks once, at its start, to create new files at these paths.
-    NewFiles { paths: Vec<PathBuf> },
+    NewFiles {
+        paths: Vec<PathBuf>,
+    },
     /// Reading a file that usually holds secrets.
-    ReadSecret { path: PathBuf },
-    Command { command: String, network: bool },
+    ReadSecret {
+        path: PathBuf,
+    },
+    Command {
+        command: String,
+        network: bool,
+    },
     /// A call of one of the person's MCP tools.
-    Tool { server: String, tool: String, arguments: String },
+    Tool {
+        server: String,
+        tool: String,
+        arguments: String,
+    },
     /// Opening an address that a model made up after it had seen the person's files.
-    Fetch { url: String },
+    Fetch {
+        url: String,
+    },
     /// The assistant asks to work in one more folder.
-    Folder { path: PathBuf },
+    Folder {
+        path: PathBuf,
+    },
+    /// Many like tasks, agreed to once with their count and cost.
+    Batch {
+        estimate: crate::batch::BatchEstimate,
+    },
     /// The assistant proposes a change to Retinue itself.
-    Proposal { subject: String, diff: String },
+    Proposal {
+        subject: String,
+        diff: String,
+    },
     /// The assistant asks to run a task at set times. `next` holds the first few.
-    Schedule { terms: Box<ScheduleTerms>, next: Vec<Millis> },
+    Schedule {
+        terms: Box<ScheduleTerms>,
+        next: Vec<Millis>,
+    },
 }
 
 /// Something about an action that the dialog must point out.

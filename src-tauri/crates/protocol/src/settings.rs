@@ -17,6 +17,7 @@ pub struct Settings {
     pub web: crate::research::WebSettings,
     pub mcp: crate::mcp::McpSettings,
     pub channels: crate::channels::ChannelSettings,
+    pub batch: crate::batch::BatchSettings,
     pub window: WindowSettings,
 }
 

@@ -77,6 +77,8 @@ pub struct Card {
     pub number: i64,
     pub role: Option<String>,
     pub task: String,
+    /// Set when it is not one sub-agent's work, as for a `batch`.
+    pub job: Option<String>,
     pub status: Status,
     pub pause: Option<Pause>,
     pub hold: Option<Hold>,

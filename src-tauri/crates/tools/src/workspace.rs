@@ -37,6 +37,7 @@ pub(crate) struct Attempt {
     pub worker: Option<Worker>,
     pub host: Arc<dyn Host>,
     pub new_files: Option<bool>,
+    changes_agreed: AtomicBool,
     pub claim: Claim,
     /// Changes in flight and running commands. It is closed when the attempt is over.
     pub running: TaskTracker,
@@ -69,6 +70,7 @@ impl Journal {
             worker,
             host: host.clone(),
             new_files,
+            changes_agreed: AtomicBool::new(false),
             claim: self.claim(ticket.clone()),
             running: TaskTracker::new(),
             seen_mark: ticket.is_none().then(|| dir.join(".seen")),
@@ -213,10 +215,19 @@ impl Workspace {
         self.attempt.worker.as_ref().ok_or_else(|| ToolError::failed("Refused: you cannot change files. Delegate it."))
     }
 
+    /// The person has agreed to all of this attempt's changes at once, as with a batch, so they no longer ask.
+    pub fn changes_are_agreed(&self) {
+        self.attempt.changes_agreed.store(true, Ordering::Relaxed);
+    }
+
     /// The mode table's verdict, with a refusal as an error.
     pub(crate) fn verdict(&self, need: Need, cautions: &[Caution]) -> Result<Verdict, ToolError> {
         let grant = &self.bounds.grant;
-        match verdict(self.attempt.host.mode().min(grant.mode), grant.scope, need, cautions) {
+        let mode = match self.attempt.host.mode().min(grant.mode) {
+            Mode::Ask if self.attempt.changes_agreed.load(Ordering::Relaxed) => Mode::Edits,
+            mode => mode,
+        };
+        match verdict(mode, grant.scope, need, cautions) {
             Verdict::Refused => Err(ToolError::failed(
                 "Refused: this conversation is read-only, so nothing may change the person's files or run. \
                  Only the person can change that.",

@@ -1,12 +1,12 @@
 //! Tests of features through the whole engine.
-mod personal;
 mod crafts;
 mod mcp;
+mod office;
+mod personal;
 #[path = "../../../mcp/tests/mcp/probe.rs"]
 mod probe;
-mod office;
 mod research;
+mod roles;
+mod safety;
 #[path = "../../../web/tests/web/site.rs"]
 mod site;
-mod safety;
-mod roles;

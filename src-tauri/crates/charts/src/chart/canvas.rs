@@ -60,7 +60,8 @@ pub(super) struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     pub fn new(look: &'a Look, width: f64, height: f64) -> Self {
-        let em = (width / 60.0).min(height / 24.0).max((width.min(height) / 34.0).min(15.0));
+        // The floor keeps labels legible in print, where a chart is small.
+        let em = (width / 60.0).min(height / 24.0).max((width.min(height) / 34.0).clamp(9.0, 15.0));
         let svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\
              <rect width=\"{width}\" height=\"{height}\" fill=\"{}\"/>",

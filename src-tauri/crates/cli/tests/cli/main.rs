@@ -2,9 +2,11 @@
 
 mod providers;
 
+mod batches;
 mod builtin;
 mod commands;
 mod crashes;
 mod mcp;
+mod postgres;
 mod research;
 mod serve;

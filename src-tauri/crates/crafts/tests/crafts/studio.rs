@@ -40,7 +40,8 @@ impl Backstage {
 
     fn spend(&self) -> Result<(), ToolError> {
         if let Some(left) = self.budget.lock().as_mut() {
-            *left = left.checked_sub(1).ok_or(ToolError::Pause(Pause::TicketBudget, "The budget is used up.".into()))?;
+            *left =
+                left.checked_sub(1).ok_or(ToolError::Pause(Pause::TicketBudget, "The budget is used up.".into()))?;
         }
         Ok(())
     }

@@ -62,7 +62,7 @@ pub(super) async fn run(sitting: &Sitting, arguments: &str, call_key: String) ->
     let goes_on: Vec<String> = goes_on.map(|ticket| status_line(ticket)).collect();
     if !goes_on.is_empty() {
         parts.push(format!(
-            "These go on in the background, and their results will come to you:\n{}",
+            "These go on in the background, and their results will come to you. If you have told the person so, say no more.\n{}",
             goes_on.join("\n")
         ));
     }

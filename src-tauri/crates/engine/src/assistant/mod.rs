@@ -54,8 +54,17 @@ impl Engine {
     /// Call just before reading the queue: whatever comes after that is due again.
     fn mark_looked(&self, id: &ConversationId) {
         if let Some(desk) = self.board.lock().desks.get_mut(id) {
-            (desk.due, desk.urgent) = (false, false);
+            desk.due = false;
         }
+    }
+
+    fn mark_read(&self, id: &ConversationId, line: i64) {
+        self.board
+            .lock()
+            .desks
+            .get_mut(id)
+            .into_iter()
+            .for_each(|desk| desk.last_read = desk.last_read.max(Some(line)));
     }
 
     /// Has every running turn read its transcript again before its next model call, as when a memory was deleted.

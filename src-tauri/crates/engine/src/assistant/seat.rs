@@ -10,7 +10,7 @@ use retinue_models::{Model, ModelInfo, Reply, Request};
 use retinue_protocol::{
     Failure, FailureCode, Scope,
     message::{Entry, Finish, Message, ToolCall},
-    tickets::Status,
+    tickets::{Pause, Status},
 };
 use retinue_tools::{Effect, ToolError};
 
@@ -36,6 +36,8 @@ struct Noted {
     step: AssistantStep,
     receipts: Vec<Receipt>,
     turn: Turn,
+    /// The person's messages in this turn that she has not yet acted on. A second must not displace the first.
+    unhandled: Vec<String>,
     /// Fetched from the queue, and not yet in the transcript.
     fetched: Option<Vec<Notice>>,
     storage_error: Option<retinue_ledger::Error>,
@@ -64,10 +66,12 @@ impl Sitting {
 
     /// Notes that these go into the transcript with the next commit.
     pub fn take_in(&self, notices: &[Notice]) {
-        let Noted { step, turn, .. } = &mut *self.noted.lock();
+        let Noted { step, turn, unhandled, .. } = &mut *self.noted.lock();
         step.notices_read.extend(notices.iter().map(|notice| notice.id));
-        step.request = inbox::persons_words(notices).or(step.request.take());
         if let Some(line) = inbox::messages(notices).last() {
+            unhandled.extend(inbox::persons_words(notices));
+            step.request = Some(unhandled.join("\n\n"));
+            self.engine.mark_read(&self.conversation.id, line.line);
             (turn.source, turn.has_spoken) = (Some(line.line), false);
         }
         for notice in notices {
@@ -109,21 +113,30 @@ impl Sitting {
         Ok(auditor.unverified(reply, &sources.iter().map(String::as_str).collect::<Vec<_>>()))
     }
 
-    /// What was wrong with how the turn ended, if anything. A result that she left untold is told by code.
-    pub async fn shortfall(&self, finish: Finish) -> Option<Failure> {
-        let Turn { untold, has_spoken, source, .. } = self.noted.lock().turn.clone();
-        let mut told = Vec::new();
+    /// A result, failure or question that she left untold, or could not tell, is told by code.
+    async fn tell_untold(&self) {
+        let (untold, mut told) = (self.noted.lock().turn.untold.clone(), Vec::new());
         for id in untold {
             let Ok(ticket) = self.engine.ledger.reader().ticket(&id).await else { continue };
             let ticket = ticket.as_told(self.conversation.limits.outside);
-            if !matches!(ticket.status, Status::Queued | Status::Working) {
-                let text = ticket.failure.map(|failure| failure.message).or(ticket.report).unwrap_or_default();
-                told.push(crate::attempt::shorten(&text, 1_000));
+            // Her own failure says as much as a task's pause on the day's budget does.
+            let has_news =
+                !matches!(ticket.status, Status::Queued | Status::Working) && ticket.pause != Some(Pause::DailyBudget);
+            let text = ticket.failure.map(|failure| failure.message).or(ticket.report).unwrap_or_default();
+            let text = crate::attempt::shorten(&text, 1_000);
+            if has_news && !text.is_empty() && !told.contains(&text) {
+                told.push(text);
             }
         }
         if !told.is_empty() {
             self.speak(&told.join("\n\n"), Vec::new());
         }
+    }
+
+    /// What was wrong with how the turn ended, if anything.
+    pub async fn shortfall(&self, finish: Finish) -> Option<Failure> {
+        self.tell_untold().await;
+        let Turn { has_spoken, source, .. } = self.noted.lock().turn.clone();
         match finish {
             Finish::Length => {
                 Some(Failure::new(FailureCode::CutOff, "The reply was cut off at the model's length limit."))
@@ -131,7 +144,7 @@ impl Sitting {
             Finish::Refused => Some(Failure::new(FailureCode::Provider, "The model refused to answer this.")),
             Finish::Complete => {
                 let work_goes_on = self.engine.board.lock().has_advancing(Some(&self.conversation.id));
-                (source.is_some() && !has_spoken && told.is_empty() && !work_goes_on)
+                (source.is_some() && !has_spoken && !work_goes_on)
                     .then(|| Failure::new(FailureCode::Provider, "The model gave an empty reply. Try again."))
             }
         }
@@ -151,6 +164,9 @@ impl Sitting {
             self.take_in(&unread);
         } else if unread.iter().any(|notice| notice.wakes) {
             self.engine.wake_again(&self.conversation.id);
+        }
+        if failure.is_some() {
+            self.tell_untold().await;
         }
         self.handle.record(AssistantStep { failure, turn: None, ..self.step(&mut transcript) }).await
     }
@@ -300,6 +316,9 @@ impl Seat for Seated<'_> {
                 call.name
             ))),
         };
+        if result.is_ok() && [delegate::NAME, "message_task"].contains(&&*call.name) {
+            self.sitting.noted.lock().unhandled.clear();
+        }
         Ok(result.map_or_else(|error| Act::Error(error.to_string()), Act::Result))
     }
 }

@@ -53,7 +53,9 @@ pub(super) async fn append_to(report: &mut Report, attempt: &Attempt) -> Result<
             review.failure.map(|failure| failure.message).or(review.report).unwrap_or_default()
         ),
     };
-    report.text += &format!("{HEADING}{}\n\n{verdict}", findings.trim());
+    // The list of sources goes last, so that shortening keeps the problems and the verdict.
+    let (problems, sources) = findings.split_at(findings.find("\n\n### ").unwrap_or(findings.len()));
+    report.text += &format!("{HEADING}{}\n\n{verdict}{sources}", problems.trim());
     Ok(())
 }
 

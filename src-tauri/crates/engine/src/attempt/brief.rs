@@ -27,7 +27,7 @@ pub(super) fn brief(attempt: &Attempt, notes: &[String]) -> String {
     let mut parts = vec![format!("Your task:\n{}", ticket.task)];
     if !plan.request.is_empty() {
         parts.push(format!(
-            "It is part of this request, in the person's own words:\n{}",
+            "It serves this request, in the person's own words. Others may have other parts of it:\n{}",
             tagged("request", &[], &plan.request)
         ));
     }

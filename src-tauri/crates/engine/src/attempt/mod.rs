@@ -21,10 +21,15 @@ use retinue_protocol::{
 use retinue_tools::{Context, Host};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::{audit::shorten, brief::list, toolbox::{bounded, step_of}};
+pub use self::toolbox::halt as tool_halt;
+pub(crate) use self::{
+    audit::shorten,
+    brief::list,
+    toolbox::{bounded, step_of},
+};
 use crate::{Account, Engine, Meter, host::EngineHost, meter::Receipt};
 
-const STORAGE_RETRY: Duration = Duration::from_secs(2);
+pub(crate) const STORAGE_RETRY: Duration = Duration::from_secs(2);
 
 /// Where sub-agents run. Callers cannot tell the difference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,6 +143,7 @@ impl Attempt {
             meter: meter.clone(),
             granted_mode: ticket.grant().mode,
             starting_mode: conversation.mode,
+            changes_agreed: false.into(),
             person_said: [plan.request.as_str()].into_iter().chain(follow_ups).collect::<Vec<_>>().join("\n"),
             inherited_files: plan.saw_files || ticket.saw_files || follows.iter().any(|earlier| earlier.saw_files),
         });
@@ -168,6 +174,7 @@ impl Attempt {
         if let Some(job) = ticket.job.as_ref().filter(|_| ticket.reviews.is_none()) {
             let runner = engine.extensions.runners.get(job.kind.as_str());
             let runner = runner.ok_or_else(|| Failure::internal(format!("This build cannot run a {}.", job.kind)))?;
+            self.noted.lock().mail_read = ticket.mail.len();
             return runner.run(self, job).await;
         }
         self.ask_about_new_files().await?;
@@ -213,10 +220,12 @@ impl Attempt {
         Ok(())
     }
 
-    /// Puts a line of progress on the card.
-    pub async fn progress(&self, text: String) -> Result<(), Halt> {
-        self.noted.lock().progress = Some(text);
-        self.save(&mut Transcript::default()).await
+    /// The person has agreed to this job as a whole: it has its own budget, and its changes no longer ask.
+    pub async fn proceed_as_agreed(&self, budget: ledger::Budget) -> Result<(), Halt> {
+        self.worker.agree(budget).await.map_err(halt)?;
+        self.meter.account.agree(budget);
+        self.host.changes_agreed.store(true, std::sync::atomic::Ordering::Relaxed);
+        Ok(())
     }
 
     async fn save(&self, transcript: &mut Transcript) -> Result<(), Halt> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use retinue_agent::{Act, Halt, Outcome, Seat, Transcript};
+use retinue_agent::{Act, Halt, Outcome, Seat, Transcript, UNKNOWN_OUTCOME};
 use retinue_ledger::{Ending, Report, Sender};
 use retinue_models::{Model, ModelInfo, Reply, Request};
 use retinue_protocol::{
@@ -21,12 +21,17 @@ use super::{
 };
 use crate::{DEVELOPER, small};
 
+/// Takes the place of a kept call's id while Ask again runs it, so that a crash does not run it a second time.
+const STARTED_AGAIN: &str = "started again";
+
 struct SubAgent<'a> {
     attempt: &'a Attempt,
     model: Model,
     tools: Toolbox,
     brief: String,
     streamed: Arc<Mutex<String>>,
+    /// The error of a change in the latest reply, which the model has not seen yet.
+    unseen_error: Mutex<Option<String>>,
 }
 
 /// Runs the sub-agent until it has nothing more to do, and says truthfully how that was.
@@ -42,6 +47,13 @@ pub(super) async fn work(attempt: &Attempt, transcript: &mut Transcript, notes: 
         }
     };
     let role = role.map(|role| &**role);
+    if ticket.has_waking_mail() && transcript.is_concluding(|call| call.name == report::NAME) {
+        transcript.close("Not accepted: the message below came first.");
+    }
+    if !ticket.mail.iter().any(|mail| mail.from == Sender::Continue) && ticket.has_waking_mail() {
+        // The person woke it with words and not with Ask again, so those now say what is wanted.
+        attempt.noted.lock().unanswered.clear();
+    }
     transcript.offer_prefix(match model.info().small {
         true => small::worker_prefix(role, tools.specs()),
         false => Prefix { system: brief::system(role), tools: tools.specs() },
@@ -50,11 +62,11 @@ pub(super) async fn work(attempt: &Attempt, transcript: &mut Transcript, notes: 
         transcript.push(Entry::Input { message: Message::user(&brief) });
     }
 
-    let agent = SubAgent { attempt, model, tools, brief, streamed: Arc::default() };
+    let agent = SubAgent { attempt, model, tools, brief, streamed: Arc::default(), unseen_error: Mutex::default() };
     let ending = loop {
         let ending = match retinue_agent::run(&agent, transcript).await? {
             Outcome::Ended(ending) => break ending,
-            Outcome::Spoke { text, finish } => ending_of(text, finish, transcript),
+            Outcome::Spoke { text, finish } => ending_of(text, finish, transcript, &attempt.noted.lock().so_far),
         };
         if agent.hands_over() {
             agent.save(transcript).await?;
@@ -79,7 +91,7 @@ pub(super) async fn work(attempt: &Attempt, transcript: &mut Transcript, notes: 
 }
 
 /// What a reply with no call means.
-fn ending_of(text: String, finish: Finish, transcript: &Transcript) -> Ending {
+fn ending_of(text: String, finish: Finish, transcript: &Transcript, so_far: &str) -> Ending {
     let failure = |code, message| Some(Failure::new(code, message));
     let report = Report { text, files: Vec::new() };
     match finish {
@@ -88,7 +100,7 @@ fn ending_of(text: String, finish: Finish, transcript: &Transcript) -> Ending {
         }
         Finish::Refused => Ending::Failed(failure(FailureCode::Provider, "The model refused this task."), report),
         Finish::Complete if transcript.previous_call().is_some_and(report::is_progress) => {
-            Ending::Waiting(Pause::Progress, report)
+            Ending::Waiting(Pause::Progress, Report { text: so_far.to_owned(), ..report })
         }
         Finish::Complete if report.text.trim().is_empty() => {
             Ending::Failed(failure(FailureCode::Provider, "The model gave an empty reply."), report)
@@ -112,6 +124,11 @@ impl SubAgent<'_> {
             Ending::Done(report) if !held_up => report,
             other => return Ok(other),
         };
+        if let Some(error) = self.unseen_error.lock().take() {
+            report.text =
+                format!("It reported done before it knew that a change had failed. {error}\n\n{}", report.text);
+            return Ok(Ending::Failed(None, report));
+        }
         noted.lock().so_far.clone_from(&report.text);
         for (position, hook) in engine.hooks_in(&self.attempt.conversation).into_iter().enumerate() {
             let note = hook.before_done(engine, ticket, &cx.for_call(format!("{key}.{position}"))).await;
@@ -149,9 +166,24 @@ impl SubAgent<'_> {
         let kept = self.attempt.noted.lock().unanswered.clone();
         let mut outcomes = Vec::new();
         for (index, call) in kept.iter().enumerate() {
-            let outcome = match self.run_tool(call, format!("{position}.again.{index}")).await {
-                Err(error @ (ToolError::Failed(_) | ToolError::Denied)) => error.to_string(),
-                result => result.map_err(toolbox::halt)?,
+            let outcome = if call.id == STARTED_AGAIN {
+                self.attempt.noted.lock().unanswered.retain(|kept| kept != call);
+                UNKNOWN_OUTCOME.to_owned()
+            } else {
+                if self.effect(call) == Effect::Outside {
+                    self.attempt
+                        .noted
+                        .lock()
+                        .unanswered
+                        .iter_mut()
+                        .filter(|kept| *kept == call)
+                        .for_each(|kept| kept.id = STARTED_AGAIN.into());
+                    self.attempt.save(&mut Transcript::default()).await?;
+                }
+                match self.run_tool(call, format!("{position}.again.{index}")).await {
+                    Err(error @ (ToolError::Failed(_) | ToolError::Denied)) => error.to_string(),
+                    result => toolbox::bounded(&self.attempt.cx, &call.name, result.map_err(toolbox::halt)?).await,
+                }
             };
             outcomes
                 .push(format!("The person was asked again about your `{}` call. Its result:\n{outcome}", call.name));
@@ -195,9 +227,6 @@ impl Seat for SubAgent<'_> {
         let mut texts: Vec<String> = unread.iter().map(brief::mail).collect();
         if unread.iter().any(|mail| mail.from == Sender::Continue) {
             texts.extend(self.ask_again(transcript.position()).await?);
-        } else if ticket.mail.len() == self.attempt.ticket.mail.len() {
-            // The person woke it with words instead, and those now say what is wanted.
-            noted.lock().unanswered.clear();
         }
         noted.lock().mail_read = ticket.mail.len();
         Ok(Some(Message::user(texts.join("\n\n"))))
@@ -205,6 +234,7 @@ impl Seat for SubAgent<'_> {
 
     async fn think(&self, request: Request, position: i64) -> Result<Reply, Halt> {
         let (reply, receipt) = self.attempt.meter.think(&self.model, request, position, self.streamed.clone()).await?;
+        self.unseen_error.lock().take();
         let mut noted = self.attempt.noted.lock();
         noted.receipts.push(receipt);
         if !reply.said.text.trim().is_empty() {
@@ -252,7 +282,12 @@ impl Seat for SubAgent<'_> {
         match result {
             Ok(text) => Ok(Act::Result(toolbox::bounded(&self.attempt.cx, &call.name, text).await)),
             Err(error @ (ToolError::Cancelled | ToolError::Pause(..))) => Err(toolbox::halt(error)),
-            Err(error) => Ok(Act::Error(error.to_string())),
+            Err(error) => {
+                if self.tools.get(&call.name).is_some_and(|tool| tool.effect() == Effect::Journaled) {
+                    *self.unseen_error.lock() = Some(error.to_string());
+                }
+                Ok(Act::Error(error.to_string()))
+            }
         }
     }
 }

@@ -85,12 +85,12 @@ pub(super) fn nobody_answered() -> Halt {
 }
 
 /// For an error that no agent is there to read.
-pub(super) fn halt(error: ToolError) -> Halt {
+pub fn halt(error: ToolError) -> Halt {
     match error {
         ToolError::Cancelled => Halt::Stopped,
         ToolError::Unanswered => nobody_answered(),
         ToolError::Pause(pause, why) => Halt::Pause(pause, why),
-        ToolError::Denied => Halt::Failed(Failure::refused("You declined its changes, so none were made.")),
+        ToolError::Denied => Halt::Failed(Failure::refused("You declined, so nothing was changed.")),
         ToolError::Failed(why) => Halt::Failed(Failure::refused(why)),
     }
 }

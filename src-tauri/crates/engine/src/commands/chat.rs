@@ -204,5 +204,10 @@ async fn delete(engine: Engine, DeleteConversation { conversation }: DeleteConve
     engine.journal.forget(&tickets).await?;
     let folders: Vec<_> =
         tickets.iter().map(|id| engine.ticket_dir(id)).chain([engine.conversation_dir(&conversation)]).collect();
-    Ok(blocking(move || folders.iter().filter(|folder| folder.exists()).try_for_each(std::fs::remove_dir_all)).await?)
+    let remove = |folder: &PathBuf| {
+        // Beside each folder, out of its agent's reach, lies the seal of its archive of sources.
+        _ = std::fs::remove_file(folder.with_added_extension("seal"));
+        if folder.exists() { std::fs::remove_dir_all(folder) } else { Ok(()) }
+    };
+    Ok(blocking(move || folders.iter().try_for_each(remove)).await?)
 }

@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use retinue_agent::Halt;
-use retinue_ledger::{Ending, Job, NewPlan, NewTicket, Report};
+use retinue_ledger::{Ending, Error, Job, NewPlan, NewTicket, Pending, Person, Report, Ticket};
 use retinue_protocol::{
     Failure, PlanId, Scope,
     message::{Entry, ToolCall},
@@ -8,7 +8,10 @@ use retinue_protocol::{
 };
 
 use super::check_message;
-use crate::{Attempt, Engine, Extensions, Runner, attempt::step_of};
+use crate::{
+    Attempt, Engine, Extensions, Runner,
+    attempt::{STORAGE_RETRY, bounded, step_of},
+};
 
 const ONE_TOOL: &str = "tool";
 
@@ -25,27 +28,37 @@ pub(super) fn install(extensions: &mut Extensions) {
     });
 }
 
-/// Returns when nothing of the ticket is left running. Even if the disk is full, the work stops.
+/// Returns when nothing of the ticket is left running.
 pub(super) async fn abort(engine: Engine, Abort { ticket }: Abort) -> Result<(), Failure> {
-    let stored = engine.ledger.person().abort(ticket.clone()).await;
-    engine
-        .board
-        .lock()
-        .slots
-        .get(&ticket)
-        .and_then(|slot| slot.attempt.as_ref())
-        .inspect(|running| running.cancel.cancel());
+    let id = ticket.clone();
+    let stored = stop(&engine, move |person| person.abort(id.clone()), |running| running.id == ticket).await;
     engine.until(|board| !board.is_running(&ticket)).await;
-    Ok(stored?)
+    stored
 }
 
 async fn abort_all(engine: Engine, AbortAll { conversation }: AbortAll) -> Result<(), Failure> {
-    let stored = engine.ledger.person().abort_all(conversation.clone()).await;
-    if stored.is_err() {
+    let within = conversation.clone();
+    let concerns = |running: &Ticket| conversation.as_ref().is_none_or(|id| *id == running.conversation);
+    stop(&engine, move |person| person.abort_all(within.clone()), concerns).await
+}
+
+/// Even if the disk is full the work stops, and the stop is stored as soon as it can be.
+async fn stop(
+    engine: &Engine,
+    store: impl Fn(Person) -> Pending<()> + Send + Sync + 'static,
+    concerns: impl Fn(&Ticket) -> bool,
+) -> Result<(), Failure> {
+    let stored = store(engine.ledger.person()).await;
+    if matches!(stored, Err(Error::Storage(_))) {
         let board = engine.board.lock();
-        let slots =
-            board.slots.values().filter(|slot| conversation.as_ref().is_none_or(|id| *id == slot.ticket.conversation));
+        let slots = board.slots.values().filter(|slot| concerns(&slot.ticket));
         slots.filter_map(|slot| slot.attempt.as_ref()).for_each(|running| running.cancel.cancel());
+        let ledger = engine.ledger.clone();
+        tokio::spawn(engine.stopping.clone().run_until_cancelled_owned(async move {
+            while matches!(store(ledger.person()).await, Err(Error::Storage(_))) {
+                tokio::time::sleep(STORAGE_RETRY).await;
+            }
+        }));
     }
     Ok(stored?)
 }
@@ -106,7 +119,9 @@ impl Runner for OneTool {
         let tool = attempt.engine.extensions.tools.get(&call.name).filter(|_| attempt.ticket.attempt == 1);
         let tool = tool.ok_or_else(|| Failure::refused("It was interrupted. Run the command again."))?;
         match tool.run(&attempt.cx.for_call(ONE_TOOL.to_owned()), &call.arguments).await {
-            Ok(text) => Ok(Ending::Done(Report { text: attempt.cx.bounded(text).await, files: Vec::new() })),
+            Ok(text) => {
+                Ok(Ending::Done(Report { text: bounded(&attempt.cx, &call.name, text).await, files: Vec::new() }))
+            }
             Err(error) => Err(Failure::refused(error).into()),
         }
     }

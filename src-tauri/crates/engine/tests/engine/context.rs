@@ -88,3 +88,25 @@ async fn one_message_too_long_for_the_model_does_not_ruin_the_conversation() {
     desk.ask("Never mind").await;
     assert_eq!(desk.replies(), ["Fine."]);
 }
+
+#[tokio::test]
+async fn long_tool_output_goes_to_a_file_whose_pages_hold_all_of_it() {
+    let output: String = (0..5_000).map(|n| format!("line {n}\n")).collect();
+    let whole = output.clone();
+    let setup = crate::probe::with_probe(Setup::default(), move || Box::pin(std::future::ready(output.clone())));
+    let mut desk = setup
+        .start(|seen| match seen.replies() {
+            _ if seen.is_assistant() => delegates(seen, json!([{"task": "a"}])),
+            0 => crate::probe::call_probe(),
+            page @ 1..=3 => {
+                let path = seen.tool_results()[0].rsplit(' ').next().unwrap().trim_end_matches(']');
+                Script::call("read_file", json!({"path": path, "page": page}))
+            }
+            _ => Script::say("Read."),
+        })
+        .await;
+    desk.ask("Go").await;
+    let last = desk.requests_for("a").pop().unwrap();
+    let pages = last.tool_results().into_iter().skip(1).map(|page| page.rsplit_once("\n[Page").unwrap().0);
+    assert!(last.tool_results()[0].len() < whole.len() / 4 && pages.collect::<String>() == whole);
+}

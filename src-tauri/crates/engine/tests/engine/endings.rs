@@ -68,10 +68,11 @@ scenarios! {
     }
 
     async fn a_reply_straight_after_a_progress_report_waits(setup) {
-        let worker = |seen: &Seen| if seen.replies() == 0 { report("progress", "Halfway.") } else { Script::say("I will go on.") };
+        let worker = |seen: &Seen| if seen.replies() == 0 { report("progress", "Halfway.") } else { Script::say("") };
         let mut desk = setup.start(one_task(worker)).await;
         desk.ask("Go").await;
-        assert_eq!(desk.card("a").await.pause, Some(Pause::Progress));
+        let card = desk.card("a").await;
+        assert_eq!((card.pause, card.report.as_deref()), (Some(Pause::Progress), Some("Halfway.")));
     }
 
     async fn a_report_that_names_a_missing_file_is_refused_and_the_agent_is_told_why(setup) {

@@ -39,8 +39,8 @@ scenarios! {
         desk.ask("Go").await;
         let requests = desk.requests_for("a");
         let rounds = requests.iter().filter(|seen| seen.last_text().contains("does not widen your task")).count();
-        assert!(rounds >= 3 && desk.assistant_requests().last().unwrap().contains("three rounds"));
-        assert!(desk.assistant_requests().last().unwrap().contains("takes a message from the person"));
+        assert!(rounds == 3 && requests.len() == 4 && desk.assistant_requests().last().unwrap().contains("three rounds"));
+        assert!(!requests.iter().any(|seen| seen.contains("They said yes")), "she cannot speak for the person");
         assert_eq!(desk.card("a").await.status, Waiting);
     }
 

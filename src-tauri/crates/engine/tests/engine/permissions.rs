@@ -4,7 +4,7 @@ use retinue_protocol::{
     chat::UpdateConversation,
     files::Undo,
     prompts::{Action, Answer, Choice, Outcome},
-    tickets::{Abort, Pause, Retry, Status::*},
+    tickets::{Abort, FollowUp, Pause, Retry, Status::*},
 };
 use retinue_testkit::{Gate, Script, Seen};
 use serde_json::{Value, json};
@@ -117,5 +117,25 @@ scenarios! {
             desk.settle().await;
             assert_eq!(desk.assistant_requests()[2].contains("in the other folder"), choice == Choice::Once);
         }
+    }
+
+    async fn a_follow_up_to_a_ticket_that_nobody_answers_asks_once_more_and_waits_again(setup) {
+        let tasks = json!([{"task": "a", "writes": ["a.txt"]}]);
+        let mut desk = setup.config("[permissions]\ntimeout_seconds = 0.02").start(writing(tasks)).await;
+        desk.ask("Go").await;
+        desk.engine.run(FollowUp { ticket: desk.card("a").await.ticket, text: "Please".into() }).await.unwrap();
+        desk.settle().await;
+        assert_eq!(desk.statuses("a"), [Queued, Working, Waiting, Queued, Working, Waiting]);
+    }
+
+    async fn done_in_the_same_reply_as_a_change_that_was_denied_is_a_failure(setup) {
+        let mut desk = setup.start(|seen| match seen.is_assistant() {
+            true => delegates(seen, json!([{"task": "a"}])),
+            false => write("a.txt", "written").and_call("report", json!({"status": "done", "text": "Written."})),
+        }).await;
+        desk.send("Go").await;
+        desk.answer_next(Choice::Deny).await;
+        desk.settle().await;
+        assert_eq!((desk.card("a").await.status, desk.requests_for("a").len()), (Failed, 1));
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 use retinue_engine::scheduler::{Access, Rules, Work, schedule};
-use retinue_protocol::TicketId;
+use retinue_protocol::{PlanId, TicketId};
 
 const ROLES: [Option<&str>; 4] = [None, Some("translator"), Some("writer"), Some("developer")];
 const FOLDERS: [&str; 3] = ["/a", "/a/inner", "/b"];
@@ -26,6 +26,7 @@ enum Stage {
 
 struct Task {
     id: TicketId,
+    plan: PlanId,
     role: Option<&'static str>,
     writer: bool,
     folders: Vec<PathBuf>,
@@ -62,6 +63,7 @@ fn add_plan(tasks: &mut Vec<Task>, rng: &mut Rng) {
         let (id, role) = (format!("t{}", tasks.len()).into(), ROLES[rng.usize(..ROLES.len())]);
         tasks.push(Task {
             id,
+            plan: first.to_string().into(),
             role,
             writer,
             folders: vec![folder.clone()],
@@ -75,6 +77,10 @@ fn add_plan(tasks: &mut Vec<Task>, rng: &mut Rng) {
 
 fn decide(tasks: &[Task], max_parallel: usize) -> Vec<usize> {
     let open: Vec<usize> = (0..tasks.len()).filter(|at| tasks[*at].stage != Stage::Done).collect();
+    let undone = |task: &Task| {
+        task.after.iter().map(|at| &tasks[*at]).filter(|it| it.stage != Stage::Done).map(|it| it.id.clone()).collect()
+    };
+    let awaits: Vec<Vec<TicketId>> = tasks.iter().map(undone).collect();
     let work = |at: &usize| {
         let task = &tasks[*at];
         let writer = Access::Writer {
@@ -85,7 +91,8 @@ fn decide(tasks: &[Task], max_parallel: usize) -> Vec<usize> {
         Work {
             ticket: &task.id,
             running: task.stage == Stage::Running,
-            awaits: task.after.iter().map(|at| &tasks[*at]).find(|it| it.stage != Stage::Done).map(|it| &it.id),
+            plan: &task.plan,
+            awaits: &awaits[*at],
             role: task.role,
             access: if task.writer { writer } else { Access::Reader },
             reads: &task.reads,
@@ -115,7 +122,7 @@ fn no_forbidden_overlap_no_overtaking_no_needless_wait_and_no_starvation() {
             let unblocked = |at: usize| tasks[at].after.iter().all(|earlier| tasks[*earlier].stage == Stage::Done);
             let feeds = |earlier: usize, at: usize| {
                 tasks[earlier].stage != Stage::Done
-                    && unblocked(earlier)
+                    && (unblocked(earlier) || tasks[earlier].plan != tasks[at].plan)
                     && nested(&tasks[earlier].writes, &tasks[at].reads)
             };
             let ready = |at: usize| unblocked(at) && !(0..at).any(|earlier| feeds(earlier, at));

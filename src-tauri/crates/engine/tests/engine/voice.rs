@@ -182,4 +182,42 @@ scenarios! {
         assert_eq!(desk.replies(), ["Back again."]);
         assert_eq!(desk.assistant_requests()[1].raw.matches("Remember the milk").count(), 1);
     }
+
+    async fn a_result_reaches_the_person_though_her_own_call_fails(setup) {
+        let mut desk = setup.start(|seen| match (seen.is_assistant(), seen.replies()) {
+            (false, _) => Script::say("The total is 42."),
+            (true, 0) => delegates(seen, json!([{"task": "a"}])),
+            (true, _) => Script::status(400, "{}"),
+        }).await;
+        desk.ask("Go").await;
+        assert_eq!(desk.replies(), ["The total is 42."]);
+    }
+
+    async fn a_second_message_before_she_delegates_joins_the_first_in_the_brief(setup) {
+        let gate = Gate::new();
+        let held = gate.clone();
+        let mut desk = setup.start(move |seen| match (seen.is_assistant(), seen.replies()) {
+            (true, 0) => Script::call("list_files", json!({})).after(held.clone()),
+            (true, 1) => Script::call("delegate", json!({"tasks": [{"task": "a"}]})),
+            _ => Script::say("Done."),
+        }).await;
+        desk.send("Write a poem").await;
+        desk.model.wait_for(|_| true).await;
+        desk.send("In French").await;
+        gate.open();
+        desk.settle().await;
+        assert!(desk.requests_for("a")[0].brief().contains("Write a poem\n\nIn French"));
+        assert!(!desk.card("a").await.background);
+    }
+
+    async fn she_does_not_wait_for_a_sub_agents_reservation(setup) {
+        let mut desk = setup.config("[budget]\ndaily_tokens = 2_000").start(|seen| match seen.is_assistant() {
+            true => delegates(seen, json!([{"task": "a"}])),
+            false => Script::hang(),
+        }).await;
+        desk.send("Go").await;
+        desk.model.wait_for(|seen| !seen.is_assistant()).await;
+        desk.send("Still there?").await;
+        desk.wait_for("her answer", |event| matches!(event, Event::Reply(_)).then_some(())).await;
+    }
 }

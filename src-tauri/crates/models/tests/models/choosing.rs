@@ -146,7 +146,7 @@ async fn a_proxy_carries_remote_calls_and_never_loopback_ones() {
 }
 
 #[tokio::test]
-async fn a_providers_models_are_listed_and_one_is_tested() {
+async fn a_providers_models_are_listed_and_one_that_it_lacks_says_so() {
     let bench = Bench::new("gemini", |seen| match &*seen.path {
         "/v1/models" => Script::status(200, r#"{"data":[{"id":"models/b"},{"id":"a"}]}"#),
         _ if seen.model() == "a" => Script::say("OK"),
@@ -154,6 +154,7 @@ async fn a_providers_models_are_listed_and_one_is_tested() {
     })
     .await;
     assert_eq!(bench.gateway.list_models("gemini").await.unwrap(), ["a", "b"]);
-    bench.gateway.test(&choice("gemini", "a")).await.unwrap();
-    assert_eq!(bench.gateway.test(&choice("gemini", "c")).await.unwrap_err().code, FailureCode::NoModel);
+    let call = |model| bench.gateway.choose(&choice("gemini", model)).unwrap().call(request(vec![]), Box::new(|_| {}));
+    assert_eq!(call("a").await.result.unwrap().said.text, "OK");
+    assert_eq!(call("c").await.result.unwrap_err().code, FailureCode::NoModel);
 }

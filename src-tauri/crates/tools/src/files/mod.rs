@@ -1,6 +1,7 @@
 //! The file tools, which every agent has. Their descriptions are short, since each request carries them.
 
 mod arrange;
+mod bulk;
 mod list;
 mod read;
 mod search;
