@@ -30,7 +30,12 @@ async function run(items, parallel, latency) {
     const writes = [tool('write_file', { path: path.replace('in', 'out'), content: last }), report('Copied.')];
     return [sleep(latency), ...(turn ? writes : [tool('read_file', { path })])];
   });
-  const env = { RETINUE_HOME: join(root, 'home'), RETINUE_BASE_URL: model.url, RETINUE_MODEL: 'm', RETINUE_API_KEY: 'k' };
+  const env = {
+    RETINUE_HOME: join(root, 'home'),
+    RETINUE_BASE_URL: model.url,
+    RETINUE_MODEL: 'm',
+    RETINUE_API_KEY: 'k',
+  };
   const began = performance.now();
   const options = { cwd: join(root, 'work'), env, stdio: 'ignore' };
   const child = spawn(program, ['batch', '--task', 'Copy {file}', '--yes', 'in'], options);

@@ -20,18 +20,23 @@ function start(name, model, config = '') {
   for (const path of [home, folder]) mkdirSync(path, { recursive: true });
   writeFileSync(join(home, 'config.toml'), UNCAPPED + config);
   const env = { HOME: root, RETINUE_HOME: home, RETINUE_BASE_URL: model.url, RETINUE_MODEL: 'm', RETINUE_API_KEY: 'k' };
-  const child = spawn(program, ['rpc', '--folder', folder, '--mode', 'auto'], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = spawn(program, ['rpc', '--folder', folder, '--mode', 'auto'], {
+    env,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   /** Sends a command and returns the events up to `idle`, each with the time at which it came. */
   async function run(command) {
     child.stdin.write(JSON.stringify(command) + '\n');
     const events = [];
-    while (events.at(-1)?.type !== 'idle') events.push({ ...JSON.parse((await lines.next()).value), came: performance.now() });
+    while (events.at(-1)?.type !== 'idle')
+      events.push({ ...JSON.parse((await lines.next()).value), came: performance.now() });
     const error = events.find(({ type }) => type === 'error');
     if (error) throw new Error(error.message);
     return events;
   }
-  const open = async () => (await run({ type: 'new_conversation', folder, id: 1 })).find(({ id }) => id).value.conversation;
+  const open = async () =>
+    (await run({ type: 'new_conversation', folder, id: 1 })).find(({ id }) => id).value.conversation;
   return { run, open, pid: child.pid, stop: () => once(child.stdin.end() && child, 'exit') };
 }
 
@@ -74,7 +79,9 @@ async function plans() {
     const cards = events.filter(({ type }) => type === 'ticket');
     ratios.push((cards.at(-1).came - cards[0].came) / bestTime(tasks));
   }
-  console.log(`plans: median ${median(ratios).toFixed(3)}, worst ${Math.max(...ratios).toFixed(3)} of the best schedule`);
+  console.log(
+    `plans: median ${median(ratios).toFixed(3)}, worst ${Math.max(...ratios).toFixed(3)} of the best schedule`,
+  );
   await engine.stop();
   model.close();
 }
@@ -104,7 +111,9 @@ async function soak() {
     const status = readFileSync(`/proc/${engine.pid}/status`, 'utf8');
     const field = (name) => Number(status.match(new RegExp(`${name}:\\s*(\\d+)`))[1]);
     const files = readdirSync(`/proc/${engine.pid}/fd`).length;
-    console.log(`${label}: ${(field('VmRSS') / 1024).toFixed(1)} MiB, ${field('Threads')} threads, ${files} descriptors`);
+    console.log(
+      `${label}: ${(field('VmRSS') / 1024).toFixed(1)} MiB, ${field('Threads')} threads, ${files} descriptors`,
+    );
   }
   for (let round = 1; round <= 100; round++) {
     await engine.run({ type: 'send', conversation: await engine.open(), text: 'Work' });
@@ -120,7 +129,10 @@ db.execute("""INSERT INTO lines (conversation, kind, text, at, body)
   SELECT conversation, kind, 'Message number ' || n || ' of an ordinary length, about this and that.', at, body
   FROM lines, copies WHERE kind = 'person'""")
 db.commit()`;
-  const [code] = await once(spawn('python3', ['-c', fill, join(root, 'large/ledger.sqlite')], { stdio: 'inherit' }), 'exit');
+  const [code] = await once(
+    spawn('python3', ['-c', fill, join(root, 'large/ledger.sqlite')], { stdio: 'inherit' }),
+    'exit',
+  );
   if (code) throw new Error('the messages could not be added');
   const [empty, large] = [await startTime('empty', model), await startTime('large', model)];
   console.log(`start: ${empty} ms empty, ${large} ms with 100,000 messages and 10,000 tickets`);
@@ -129,7 +141,8 @@ db.commit()`;
 
 try {
   const benchmarks = { plans, soak };
-  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks)) await benchmarks[name]();
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks))
+    await benchmarks[name]();
 } finally {
   rmSync(root, { recursive: true });
 }

@@ -1,6 +1,6 @@
 // Generated from the protocol crate by `make bindings`. Do not edit.
 
-export type Action = { "kind": "change", changes: Array<FileChange>, } | { "kind": "new_files", paths: Array<string>, } | { "kind": "read_secret", path: string, } | { "kind": "command", command: string, network: boolean, } | { "kind": "tool", server: string, tool: string, arguments: string, } | { "kind": "fetch", url: string, } | { "kind": "folder", path: string, } | { "kind": "proposal", subject: string, diff: string, } | { "kind": "schedule", terms: ScheduleTerms, next: Array<number>, };
+export type Action = { "kind": "change", changes: Array<FileChange>, } | { "kind": "new_files", paths: Array<string>, } | { "kind": "read_secret", path: string, } | { "kind": "command", command: string, network: boolean, } | { "kind": "tool", server: string, tool: string, arguments: string, } | { "kind": "fetch", url: string, } | { "kind": "folder", path: string, } | { "kind": "batch", estimate: BatchEstimate, } | { "kind": "proposal", subject: string, diff: string, } | { "kind": "schedule", terms: ScheduleTerms, next: Array<number>, };
 
 export type Agenda = { 
 /**
@@ -44,6 +44,57 @@ export type Api = "chat" | "responses" | "messages";
 export type Appearance = "system" | "light" | "dark";
 
 /**
+ * What the person agrees to.
+ */
+export type BatchEstimate = { task: string, count: number, 
+/**
+ * The first few items.
+ */
+examples: Array<string>, 
+/**
+ * Where it will make and change files without asking again. Empty if it only reads.
+ */
+changes_in: Array<string>, tokens: number, 
+/**
+ * `None` when the model's price is unknown.
+ */
+usd: number | null, 
+/**
+ * Where it pauses.
+ */
+budget_tokens: number, budget_usd: number, };
+
+export type BatchProgress = { total: number, done: number, failed: number, 
+/**
+ * The first hundred.
+ */
+failures: Array<FailedItem>, seconds_left: number | null, budget_tokens: number, budget_usd: number, };
+
+export type BatchRequest = { 
+/**
+ * What to do with one item. `{file}` stands for its file, and `{column}` for a value of its row.
+ */
+task: string, role: string | null, 
+/**
+ * Paths, folders or globs: an item for each file.
+ */
+files: Array<string>, 
+/**
+ * A CSV or Excel file: an item for each row.
+ */
+table: string | null, 
+/**
+ * Or the rows themselves. The columns `file`, `id`, `after` and `priority` have a meaning.
+ */
+rows: Record<string, unknown>[], read_only: boolean | null, };
+
+export type BatchSettings = { 
+/**
+ * A `postgres://` or `sqlite://` address. By default, a file in the app's home.
+ */
+queue: string | null, };
+
+/**
  * One text in both of the window's languages.
  */
 export type Bilingual = { en: string, zh: string, };
@@ -84,7 +135,11 @@ export type Card = { ticket: TicketId, conversation: ConversationId, plan: PlanI
 /**
  * Orders cards: tickets are numbered as they are opened.
  */
-number: number, role: string | null, task: string, status: Status, pause: Pause | null, hold: Hold | null, failure: Failure | null, after: Array<TicketId>, 
+number: number, role: string | null, task: string, 
+/**
+ * Set when it is not one sub-agent's work, as for a `batch`.
+ */
+job: string | null, status: Status, pause: Pause | null, hold: Hold | null, failure: Failure | null, after: Array<TicketId>, 
 /**
  * On a reviewer's card, the ticket whose report it audits.
  */
@@ -222,6 +277,8 @@ second_hand: boolean, };
  * What the engine tells its clients. Stored facts are announced only after they are committed.
  */
 export type Event = { "type": "reply" } & Line | { "type": "line" } & Line | { "type": "delta", conversation: ConversationId, ticket: TicketId | null, text: string, fresh: boolean, } | { "type": "turn", conversation: ConversationId, active: boolean, } | { "type": "ticket" } & Card | { "type": "card" } & Card | { "type": "prompt" } & Prompt | { "type": "prompt_closed", prompt: PromptId, conversation: ConversationId, outcome: Outcome, } | { "type": "conversation" } & Conversation | { "type": "conversation_deleted", conversation: ConversationId, } | { "type": "spend", conversation: ConversationId, total: Spend, today: Spend, } | { "type": "install", model: string, stage: InstallStage, done_bytes: number, total_bytes: number, } | { "type": "reminder" } & Reminder | { "type": "changed", topic: Topic, } | { "type": "error", code: FailureCode, message: string, conversation: ConversationId | null, } | { "type": "idle" };
+
+export type FailedItem = { name: string, why: string, };
 
 /**
  * An error for the person: what happened and what to do next.
@@ -620,7 +677,7 @@ usd: number, tokens: number, };
 
 export type SearchService = "wikipedia" | "tavily_trial" | "tavily" | "brave" | "bocha" | "searxng";
 
-export type Settings = { agents: AgentSettings, permissions: PermissionSettings, budget: BudgetSettings, models: ModelSettings, media: MediaSettings, web: WebSettings, mcp: McpSettings, channels: ChannelSettings, window: WindowSettings, };
+export type Settings = { agents: AgentSettings, permissions: PermissionSettings, budget: BudgetSettings, models: ModelSettings, media: MediaSettings, web: WebSettings, mcp: McpSettings, channels: ChannelSettings, batch: BatchSettings, window: WindowSettings, };
 
 export type SourceKind = "page" | "file" | "tool" | "excerpt";
 
@@ -737,6 +794,7 @@ export type Commands = {
   agenda: { args: { from: number, to: number, }; reply: Agenda };
   allowances: { args: Record<symbol, never>; reply: Array<Allowance> };
   answer: { args: { prompt: PromptId, choice: Choice, }; reply: null };
+  batch: { args: { ticket: TicketId, }; reply: BatchProgress | null };
   builtin_models: { args: Record<symbol, never>; reply: Array<BuiltinModel> };
   cancel_install: { args: Record<symbol, never>; reply: null };
   card: { args: { ticket: TicketId, }; reply: CardDetail };
@@ -803,6 +861,7 @@ export type Commands = {
   settle: { args: { conversation?: ConversationId | null, }; reply: null };
   sign_in_mcp_server: { args: { name: string, }; reply: string };
   sign_out_mcp_server: { args: { name: string, }; reply: null };
+  start_batch: { args: { conversation: ConversationId, batch: BatchRequest, queue?: string | null, accepted?: boolean | null, }; reply: TicketId };
   stop_reply: { args: { conversation: ConversationId, }; reply: null };
   subscribe_thread: { args: { thread: number, subscribed: boolean, }; reply: null };
   team: { args: Record<symbol, never>; reply: Team };

@@ -8,9 +8,15 @@
 
   const t = strings({
     label: ['Items finished', '已完成的项目'],
-    done: [(done: string, total: string) => `${done} of ${total} done`, (done: string, total: string) => `已完成 ${done} / ${total}`],
+    done: [
+      (done: string, total: string) => `${done} of ${total} done`,
+      (done: string, total: string) => `已完成 ${done} / ${total}`,
+    ],
     left: [(time: string) => `about ${time} left`, (time: string) => `约剩 ${time}`],
-    spent: [(spent: string, most: string) => `${spent} of ${most}`, (spent: string, most: string) => `已用 ${spent}，上限 ${most}`],
+    spent: [
+      (spent: string, most: string) => `${spent} of ${most}`,
+      (spent: string, most: string) => `已用 ${spent}，上限 ${most}`,
+    ],
     tokens: [(count: string) => `${count} tokens`, (count: string) => `${count} 词元`],
     failed: [(n: number) => `${plural(n, 'item')} failed`, (n: number) => `${n} 项失败`],
     more: [(n: number) => `and ${n} more`, (n: number) => `还有 ${n} 项`],

@@ -33,7 +33,8 @@ export const t = strings({
     (usd: string, most: string) => `预计花费约 ${usd}，达到 ${most} 时暂停。`,
   ],
   batchTokens: [
-    (tokens: string, most: string) => `The price is unknown. It will use roughly ${tokens} tokens, and pauses at ${most}.`,
+    (tokens: string, most: string) =>
+      `The price is unknown. It will use roughly ${tokens} tokens, and pauses at ${most}.`,
     (tokens: string, most: string) => `价格未知。预计使用约 ${tokens} 词元，达到 ${most} 时暂停。`,
   ],
   runsAt: [

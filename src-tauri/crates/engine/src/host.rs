@@ -1,9 +1,6 @@
 //! What the engine is to a tool.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::future::BoxFuture;
@@ -23,8 +20,8 @@ pub(crate) struct EngineHost {
     pub granted_mode: Mode,
     /// The conversation's mode when the work started.
     pub starting_mode: Mode,
-    /// Whether the person has agreed to all its changes at once, as with a batch.
-    pub changes_agreed: AtomicBool,
+    /// Whether others than the owner read what comes of this work.
+    pub outside: bool,
     pub person_said: String,
     pub inherited_files: bool,
 }
@@ -47,14 +44,16 @@ impl Host for EngineHost {
     fn mode(&self) -> Mode {
         let Meter { engine, account } = &self.meter;
         let changed = account.ticket.as_ref().and_then(|ticket| engine.board.lock().mode_since_start(ticket));
-        match self.granted_mode.min(changed.unwrap_or(self.starting_mode)) {
-            Mode::Ask if self.changes_agreed.load(Ordering::Relaxed) => Mode::Edits,
-            mode => mode,
-        }
+        self.granted_mode.min(changed.unwrap_or(self.starting_mode))
     }
 
     fn settings(&self) -> Arc<Settings> {
-        self.meter.engine.settings()
+        let mut settings = self.meter.engine.settings();
+        if self.outside {
+            // The owner opened those private hosts for their own work, not to be quoted in a thread.
+            Arc::make_mut(&mut settings).web.allow_hosts.clear();
+        }
+        settings
     }
 
     fn person_said(&self) -> String {

@@ -13,7 +13,10 @@ use std::{
 use parking_lot::Mutex;
 use retinue_ledger::Worker;
 pub(crate) use retinue_ledger::journal::Cover;
-use retinue_protocol::prompts::{Action, Caution, Choice, Outcome, Question};
+use retinue_protocol::{
+    Mode,
+    prompts::{Action, Caution, Choice, Outcome, Question},
+};
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
 use crate::{

@@ -33,10 +33,9 @@ impl Engine {
             if let Some(desk) = self.board.lock().desks.get_mut(&id) {
                 (desk.cancel, desk.outdated) = (cancel.clone(), false);
             }
-            match self.take_turn(&id, cancel).await {
-                Err(retinue_ledger::Error::Storage(failure)) => self.emit_failure(&id, failure),
-                // Refused means that the conversation was deleted.
-                Ok(()) | Err(_) => {}
+            // Any other error means that the conversation was deleted.
+            if let Err(retinue_ledger::Error::Storage(failure)) = self.take_turn(&id, cancel).await {
+                self.emit_failure(&id, failure);
             }
             let mut board = self.board.lock();
             let Some(desk) = board.desks.get_mut(&id) else { return };

@@ -190,7 +190,7 @@ impl Sitting {
             meter: self.meter.clone(),
             granted_mode: conversation.mode,
             starting_mode: conversation.mode,
-            changes_agreed: false.into(),
+            outside: conversation.limits.outside,
             person_said: conversation.request.clone(),
             inherited_files: true,
         });

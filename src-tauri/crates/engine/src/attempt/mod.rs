@@ -143,7 +143,7 @@ impl Attempt {
             meter: meter.clone(),
             granted_mode: ticket.grant().mode,
             starting_mode: conversation.mode,
-            changes_agreed: false.into(),
+            outside: conversation.limits.outside,
             person_said: [plan.request.as_str()].into_iter().chain(follow_ups).collect::<Vec<_>>().join("\n"),
             inherited_files: plan.saw_files || ticket.saw_files || follows.iter().any(|earlier| earlier.saw_files),
         });
@@ -224,7 +224,7 @@ impl Attempt {
     pub async fn proceed_as_agreed(&self, budget: ledger::Budget) -> Result<(), Halt> {
         self.worker.agree(budget).await.map_err(halt)?;
         self.meter.account.agree(budget);
-        self.host.changes_agreed.store(true, std::sync::atomic::Ordering::Relaxed);
+        self.cx.files.changes_are_agreed();
         Ok(())
     }
 

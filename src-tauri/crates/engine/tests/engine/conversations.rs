@@ -79,3 +79,37 @@ async fn a_setting_changes_in_place_and_a_bad_one_changes_nothing() {
     assert!(written.ends_with("# My note\n[budget]\ndaily_usd = 5 # enough\n"), "{written}");
     assert_eq!(set("daily_usd", json!(null)).await.unwrap().budget.daily_usd, 10.0);
 }
+
+#[tokio::test]
+async fn a_private_host_that_the_owner_listed_stays_closed_to_an_outside_thread() {
+    struct Hosts;
+    #[async_trait::async_trait]
+    impl retinue_tools::Tool for Hosts {
+        fn spec(&self) -> retinue_protocol::message::ToolSpec {
+            retinue_protocol::message::ToolSpec::new("hosts", "Lists them.", json!({"type": "object"}))
+        }
+
+        fn effect(&self) -> retinue_tools::Effect {
+            retinue_tools::Effect::Reads
+        }
+
+        async fn run(&self, cx: &retinue_tools::Context, _: &str) -> Result<String, retinue_tools::ToolError> {
+            Ok(format!("{:?}", cx.host.settings().web.allow_hosts))
+        }
+    }
+    for (outside, listed) in [(false, r#"["wiki.test"]"#), (true, "[]")] {
+        let mut desk = Setup::default()
+            .config("[web]\nallow_hosts = [\"wiki.test\"]")
+            .install(|extensions| extensions.lend_to_assistant(std::sync::Arc::new(Hosts)))
+            .start(|seen| if seen.replies() == 0 { Script::call("hosts", json!({})) } else { Script::say("Seen.") })
+            .await;
+        let person = desk.engine.ledger.person();
+        person
+            .update_conversation(desk.conversation.clone(), move |record| record.limits.outside = outside)
+            .await
+            .unwrap();
+        person.send(desk.conversation.clone(), "Which hosts?".into(), Vec::new()).await.unwrap();
+        desk.settle().await;
+        assert_eq!(desk.assistant_requests()[1].last_text(), listed);
+    }
+}

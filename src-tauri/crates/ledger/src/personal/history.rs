@@ -29,7 +29,8 @@ fn excerpt(snippet: &str) -> Vec<String> {
 }
 
 impl Ledger {
-    /// With `before_line`, it is the assistant who searches: she finds neither that line on, nor what was forgotten.
+    /// With `before_line`, it is the assistant who searches: she finds neither that line on, nor what was forgotten,
+    /// nor outside threads, where others' words would pass for the person's.
     async fn search(&self, query: &str, before_line: Option<i64>) -> Result<Vec<HistoryHit>> {
         if query.chars().count() > MOST_QUERY_CHARACTERS {
             return Err(Error::Refused(format!(
@@ -62,6 +63,7 @@ impl Ledger {
              FROM found CROSS JOIN lines ON lines.id = line
              CROSS JOIN conversations ON conversations.id = lines.conversation
              LEFT JOIN tickets ON place > 0 AND tickets.id = lines.body -> 'tickets' ->> (place - 1)
+             WHERE ?2 IS NULL OR NOT (conversations.body ->> '$.limits.outside')
              ORDER BY line DESC, place",
         )
         .bind(expression)
