@@ -8,6 +8,8 @@ use retinue_protocol::{
 use retinue_testkit::{Script, Seen};
 use serde_json::json;
 
+type Worker = fn(&Seen) -> Script;
+
 /// `count` agents that never finish, each call using 1,000 tokens and ten cents. Hers are free.
 fn endless(count: usize) -> impl Fn(&Seen) -> Script {
     move |seen| match seen.is_assistant() {
@@ -56,7 +58,7 @@ scenarios! {
     }
 
     async fn the_turn_loop_and_stall_guards_pause_with_what_was_done(setup) {
-        let cases: [(&str, fn(&Seen) -> Script, _, _); 3] = [
+        let cases: [(&str, Worker, _, _); 3] = [
             ("max_turns = 6", |seen| Script::say("So far so good.").and_call("read_file", json!({"path": seen.index.to_string()})), Pause::Turns, 6),
             ("", |_| Script::say("So far so good.").and_call("list_files", json!({})), Pause::Loop, 3),
             ("stall_seconds = 2", |seen| match seen.replies() {

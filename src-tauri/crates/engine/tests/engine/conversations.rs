@@ -108,7 +108,7 @@ async fn a_private_host_that_the_owner_listed_stays_closed_to_an_outside_thread(
             .update_conversation(desk.conversation.clone(), move |record| record.limits.outside = outside)
             .await
             .unwrap();
-        person.send(desk.conversation.clone(), "Which hosts?".into(), Vec::new()).await.unwrap();
+        person.note(desk.conversation.clone(), "Which hosts?".into(), true).await.unwrap();
         desk.settle().await;
         assert_eq!(desk.assistant_requests()[1].last_text(), listed);
     }
