@@ -18,20 +18,16 @@ function script({ isAssistant, turn, brief }) {
 const files = Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`letter-${at + 1}.md`, 'Hello']));
 const window = await openWindow({ script, files });
 after(() => window.close());
-const picture = (name) => process.env.PICTURES && window.screenshot(`${process.env.PICTURES}/batch-${name}.png`);
 
 test('a batch is one approval and one card, with progress, failed items and Retry', async () => {
   await window.chatInFolder('ask');
   await window.say('Translate all my letters');
   await window.find('#prompt', '12 items');
-  await picture('prompt');
   const [{ prompt }] = (await window.call('overview')).prompts;
   await window.call('answer', { prompt, choice: 'once' });
   await window.find('article', '8 of 12 done');
-  await picture('running');
   lastOnes.open();
   await window.find('article', 'The file is in no language I know.');
-  await picture('failed');
   assert.deepEqual(await window.accessibilityFaults(), []);
   cured = true;
   await window.press('Retry failed items');
