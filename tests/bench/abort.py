@@ -89,6 +89,8 @@ def measure(retinue: subprocess.Popen) -> bool:
         for event in map(json.loads, retinue.stdout):
             if event["type"] == "ticket" and event["status"] == "working":
                 tickets.put((event["task"], event["ticket"]))
+            elif event["type"] == "idle":
+                return
 
     def stop(command: dict, tasks: list[str]) -> float:
         ends = [streams[task].fileno() for task in tasks if task in streams]
@@ -99,7 +101,8 @@ def measure(retinue: subprocess.Popen) -> bool:
             assert select.select([end], [], [], 30)[0], f"{command} left something running"
         return (time.perf_counter() - start) * 1000
 
-    threading.Thread(target=listen, daemon=True).start()
+    listener = threading.Thread(target=listen, daemon=True)
+    listener.start()
     print(json.dumps({"type": "send", "text": "Go."}), file=retinue.stdin, flush=True)
     ids = dict(tickets.get(timeout=60) for _ in TASKS)
     deadline = time.monotonic() + 60
@@ -115,6 +118,7 @@ def measure(retinue: subprocess.Popen) -> bool:
     for kind, label in [("stream", "model connection closed"), ("shell", "process tree gone")]:
         print(f"{label}: median {statistics.median(times[kind]):.1f} ms, worst {max(times[kind]):.1f} ms")
     print(f"Stop all, for the other {RUNNING}: {stop({'type': 'abort_all'}, TASKS[STOPPED:]):.1f} ms")
+    listener.join(30)
     return max(times["stream"] + times["shell"]) <= LIMIT_MS
 
 
