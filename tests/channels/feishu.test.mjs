@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { standInFeishu } from './support/feishu.mjs';
 import { report, startRetinue, tool, until } from './support/retinue.mjs';
-import { arrive, delegating } from './support/scene.mjs';
+import { arrive, delegating, team } from './support/scene.mjs';
 
 const assistant = delegating({ task: 'Count the pages', read_only: true });
 const asking = ({ turn }) =>
@@ -17,7 +17,7 @@ async function onFeishu(t, script) {
 }
 
 test('a mention in a group becomes a task that asks in a topic, resumes, wakes again, and after a stop never does', async (t) => {
-  const { feishu, retinue, posted } = await onFeishu(t, (it) => (it.isAssistant ? assistant(it) : asking(it)));
+  const { feishu, retinue, posted } = await onFeishu(t, team(assistant, asking));
   const root = feishu.say('oc_team', 'ou_alice', '@Helper please count them');
   root.deliver();
   const replies = ['On it.', 'Which year?'];
@@ -53,7 +53,7 @@ test('in a direct chat she decides on every message, and routing it is recorded'
     const task = request.last.match(/Task (t-\w+) \(waiting\)/)?.[1];
     return task ? tool('message_task', { task, kind: 'person' }) : assistant(request);
   };
-  const { feishu, retinue, posted } = await onFeishu(t, (it) => (it.isAssistant ? routing(it) : asking(it)));
+  const { feishu, retinue, posted } = await onFeishu(t, team(routing, asking));
   const chat = feishu.say('oc_direct', 'ou_alice', 'Please count them');
   await posted(chat, ['On it.', 'Which year?']);
   feishu.say('oc_direct', 'ou_alice', 'It is 2026');

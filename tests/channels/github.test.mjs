@@ -153,7 +153,8 @@ test('a failed evaluation is recorded, posts nothing and can be rerun; an ignore
   reply = 'Yes. Which page?';
   assert.equal((await retinue.run('channels', 'reevaluate', `${failed.message}`)).code, 0);
   await posted(issue, ['Yes. Which page?']);
-  assert.equal((await retinue.decided('are you there')).decision, 'answered');
+  const answered = await retinue.decided('are you there', ({ replies }) => replies[0]?.state === 'sent');
+  assert.equal(answered.decision, 'answered');
 
   // An answer to her own question needs no mention.
   reply = '[ignore] Only thanks.';
@@ -274,7 +275,7 @@ test('set-up on the command line saves only what passes its test, and a pause is
 });
 
 test('the thread learns that a task failed and not why, and removing the channel stops its tasks', async (t) => {
-  const failing = httpError(401, 'The key of account 4471 was refused');
+  const failing = httpError(401, 'The key of account quokka was refused');
   const silent = (request) => (request.last.includes('<result') ? '[ignore]' : assistant(request));
   const worker = ({ brief }) => (brief.includes('slowly') ? [gate()] : failing);
   const { github, retinue, posted } = await onGithub(t, { assistant: silent, worker });
@@ -282,8 +283,8 @@ test('the thread learns that a task failed and not why, and removing the channel
   await until('word of it', () =>
     github.replies(issue).includes('The task could not be finished. Its owner can see why.'),
   );
-  assert.doesNotMatch(JSON.stringify(retinue.model.requests), /4471/);
-  assert.match((await retinue.card((await retinue.decided('please')).tickets[0])).failure.message, /4471/);
+  assert.doesNotMatch(JSON.stringify(retinue.model.requests), /quokka/);
+  assert.match((await retinue.card((await retinue.decided('please')).tickets[0])).failure.message, /quokka/);
 
   await posted(github.open('alice', 'More', '@helper please, slowly'), ['On it.']);
   await retinue.call('remove_channel', { channel: 'github' });

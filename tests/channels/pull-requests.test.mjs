@@ -46,6 +46,7 @@ test('a developer’s work ends in one pull request, and a follow-up there pushe
   );
   assert.equal(readFileSync(join(retinue.folder, 'README.md'), 'utf8'), 'The owner’s checkout\n');
 
+  await retinue.settle();
   const files = readdirSync(retinue.scratch, { recursive: true, withFileTypes: true }).filter((it) => it.isFile());
   const texts = files.map((file) => readFileSync(join(file.parentPath, file.name), 'latin1'));
   for (const text of [...texts, JSON.stringify(retinue.model.requests)]) {

@@ -28,6 +28,8 @@ test('a batch is one approval and one card, with progress, failed items and Retr
   await window.find('article', '8 of 12 done');
   lastOnes.open();
   await window.find('article', 'The file is in no language I know.');
+  await window.call('settle');
+  await window.gone('#streaming');
   assert.deepEqual(await window.accessibilityFaults(), []);
   cured = true;
   await window.press('Retry failed items');

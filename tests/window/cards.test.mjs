@@ -62,10 +62,17 @@ async function ask(request) {
   await window.say(request);
 }
 
+/** Waits until her replies no longer move the cards. */
+async function quiet() {
+  await window.call('settle');
+  await window.gone('#streaming');
+}
+
 test('a queued card says whom it waits for, a question is answered on its card, and the review sits under it', async () => {
   await ask('plan a brief');
   await window.find(card('writer', 'queued'), 'Waiting for Noor Haddad’s result');
   await window.find(`${card('researcher', 'waiting')} strong`, 'year');
+  await quiet();
   assert.deepEqual(await window.accessibilityFaults(), []);
   await window.fill('Answer Noor Haddad', `2026${KEY.enter}`);
   await window.find(card('writer', 'done'));
@@ -76,7 +83,10 @@ test('a queued card says whom it waits for, a question is answered on its card, 
 test('a failed task says why, and can be retried and followed up', async () => {
   await ask('try twice');
   await window.find(card('novelist', 'failed'), 'The plot fell apart.');
+  await quiet();
   await window.press('Try again');
+  await window.find(card('novelist', 'done'));
+  await quiet();
   await window.click(`${card('novelist', 'done')} [aria-expanded=false]`);
   await window.fill('Follow up with', `Make it shorter${KEY.enter}`);
   await window.find('.report', 'Shortened.');
@@ -85,12 +95,14 @@ test('a failed task says why, and can be retried and followed up', async () => {
 
 test('pictures, tables and sound have previews, and open outside', async () => {
   await ask('show files');
+  await window.find(card('illustrator', 'done'));
+  await quiet();
   await window.click(`${card('illustrator', 'done')} [aria-expanded=false]`);
   const drawn = (canvas) => canvas.getContext('2d').getImageData(140, 105, 1, 1).data[3] > 0;
   await until('a thumbnail', async () => window.run(drawn, await window.find('canvas')));
+  await until('the sound', async () => window.run((audio) => audio.duration > 0, await window.find('audio')));
   await window.press('sales.csv', '.file');
   await window.find('.preview td', 'Harbour');
-  await until('the sound', async () => window.run((audio) => audio.duration > 0, await window.find('audio')));
   assert.deepEqual(await window.accessibilityFaults(), []);
   await window.press('b.png', '.pictures');
   await window.find('dialog img');
@@ -106,6 +118,7 @@ test('a thousand moves are one prompt, whose lasting choice can be taken back', 
   await window.find('#prompt button', '950 left');
   await window.press('Settings');
   await window.press('Always in this folder', '#prompt');
+  await window.gone('#prompt');
   await window.call('settle');
   await window.press('Permissions', 'main nav');
   await window.find('main section', 'Move files');

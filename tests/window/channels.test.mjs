@@ -34,6 +34,7 @@ test('GitHub is set up in two steps, only with a token that works, which stays o
   await window.find('main', 'No messages yet');
   await window.press('Connections', 'main');
   await window.press('Connect GitHub');
+  await window.find('dialog', 'kept only until you quit');
   await window.fill('Token', 'mistyped');
   await window.fill('Repositories', 'https://github.com/acme/site');
   await window.press('Use another server');
@@ -61,6 +62,7 @@ test('GitHub is set up in two steps, only with a token that works, which stays o
 test('Feishu is set up in Chinese', async () => {
   await speak('zh');
   await window.press('连接飞书');
+  await window.find('dialog', '密钥只保留到退出为止');
   await window.fill('App ID', APP_ID);
   await window.fill('App Secret', SECRET);
   await look('feishu-app');
@@ -70,6 +72,7 @@ test('Feishu is set up in Chinese', async () => {
   await window.press('开始接收');
   await window.find('dialog', '使用长连接接收事件');
   await window.press('完成');
+  await window.gone('dialog');
   await window.find('[data-channel=feishu][data-state=listening]', '还没有人可以给她派活');
   await look('settings');
   await speak('en');
@@ -110,6 +113,7 @@ test('a failed decision can be made again, a refused reply sent again, and a thr
   github.issue(locked).locked = false;
   await window.press('Send again');
   await arrive(() => github.replies(locked), ['Hello.']);
+  await window.gone('[data-delivery]:not([data-delivery=sent])');
   await window.press('Unsubscribe', entry('accepted'));
   await window.find(entry('accepted'), 'Subscribe again');
   github.comment(issue, 'alice', '@helper and the drafts?');

@@ -40,8 +40,14 @@ const window = await openWindow({ script, programs: { 'xdg-open': opener } });
 after(() => (bait.close(), window.close()));
 const count = (selector) => window.run((selector) => document.querySelectorAll(selector).length, selector);
 
-async function say(text) {
+/** Waits until her turn is over, so that nothing on the page moves. */
+async function quiet() {
+  await window.call('settle');
   await window.gone('#streaming');
+}
+
+async function say(text) {
+  await quiet();
   await window.say(text);
   await window.find('.person', text);
 }
@@ -68,11 +74,19 @@ test('tables and code render while they stream', async () => {
   await window.find('#streaming pre .hljs-keyword', 'const');
   rest.open();
   await window.find('.assistant strong', '重点：');
+  await quiet();
+  await window.run(() => {
+    const { clipboard } = navigator;
+    const write = clipboard.writeText.bind(clipboard);
+    clipboard.writeText = (text) => write(text).then(() => (globalThis.copied = true));
+  });
   await window.press('Copy', '.code');
+  await until('the copy', () => window.run(() => globalThis.copied));
   await window.click('#composer');
   await window.keys('v', KEY.control);
   await until('the pasted code', async () => (await window.text('#composer')) === 'const total = 12;');
   await window.fill('Message Anwen', ' ');
+  await window.gone('[role=status] p', 'Copied');
   assert.deepEqual(await window.accessibilityFaults(), []);
 });
 
@@ -81,6 +95,7 @@ test('markup in a reply stays text, loads nothing, and its links open outside', 
   await window.find('.assistant', '<script>window.ran = 1</script>');
   await window.find('.assistant', '<b> R&D');
   assert.equal(await count('.prose :is(script, img, iframe, style, a:not([href^=http]))'), 0);
+  await quiet();
   await window.click('.prose a', 'a real link');
   await until('the link to be handed over', () => window.read('opened') === `${baitUrl}/link\n`);
   assert.equal(await window.run(() => 'ran' in globalThis), false);
@@ -120,6 +135,7 @@ test('a dropped file is attached and sent', async () => {
 });
 
 test('the mode can be changed by keyboard', async () => {
+  await quiet();
   await window.run((button) => button.focus(), await window.find('button', 'Permissions: Ask first'));
   await window.keys(KEY.enter);
   await window.find('[role=menu]');
@@ -146,7 +162,8 @@ test('a long chat opens on its last page, and pages back to its first line', asy
       await globalThis.__TAURI_INTERNALS__.invoke('call', { command });
     }
   }, conversation);
-  await window.call('settle');
+  await window.find('.person', 'Filler 59');
+  await quiet();
   await window.keys('n', KEY.control);
   await window.find('#starters');
   await window.press('你好', 'nav .entry > ');

@@ -66,8 +66,17 @@ test('when the engine it attached to goes away, the window starts its own and ke
   await window.start();
   await window.press('How many?', 'nav .entry > ');
   await window.fill('Message Anwen', 'And rolls');
+  // The note goes by itself, so the page keeps what it showed.
+  await window.run(() => {
+    const notes = document.querySelector('.top[role=status]');
+    globalThis.notes = '';
+    new MutationObserver(() => (globalThis.notes += notes.innerText)).observe(notes, {
+      childList: true,
+      subtree: true,
+    });
+  });
   server.kill('SIGKILL');
-  await window.find('[role=status]', 'Retinue is working here again');
+  await until('the note', () => window.run(() => globalThis.notes.includes('Retinue is working here again')));
   await window.say('?');
   await window.find('.person', 'And rolls?');
   await window.find('article[data-status=done]', 'Count <b>loaves</b>');

@@ -33,6 +33,7 @@ async function openSection() {
 test('an image service is saved, with its key kept out of the settings file', async () => {
   await openSection();
   await window.click('[aria-label="Set up: Image service"]');
+  await window.find('dialog', 'kept only until you quit');
   await window.fill('Address', `http://127.0.0.1:${service.address().port}/v1`);
   await window.fill('Model', 'painter');
   await window.fill('Price of one picture', '0.25');
@@ -49,6 +50,8 @@ test('the illustrator paints with it, and the card shows the picture and its cos
   await window.chatInFolder('edits');
   await window.say('Make me a badge');
   await window.find('article[data-role=illustrator][data-status=done]', '$0.25');
+  await window.call('settle');
+  await window.gone('#streaming');
   await window.click('article[data-role=illustrator] [aria-expanded=false]');
   await window.find('article[data-role=illustrator] img[src^="data:image/png"]');
   assert.deepEqual(keys, ['Bearer secret-key']);

@@ -18,7 +18,7 @@ const window = await openWindow({
 });
 after(() => window.close());
 
-const month = new Date().toLocaleDateString('sv', { timeZone: 'America/New_York' }).slice(0, 7);
+const thisMonth = () => new Date().toLocaleDateString('sv', { timeZone: 'America/New_York' }).slice(0, 7);
 
 /** Checks the screen, and keeps a picture of it if SCREENSHOTS names a folder. */
 async function inspect(name) {
@@ -27,10 +27,18 @@ async function inspect(name) {
 }
 
 async function chat(message, ...replies) {
+  // A turn that is still going on in another chat would take the cues.
+  await window.call('settle');
   cues.push(...replies);
   await window.press('New chat', 'nav');
   await window.say(message);
   await until('her calls', () => cues.length === 0);
+}
+
+/** Its buttons are faint for a moment, and axe must not see them change. */
+async function prompt(words) {
+  await window.find('#prompt', words);
+  await window.find('#prompt button:not([aria-disabled])', 'Confirm');
 }
 
 async function open(page, part) {
@@ -64,6 +72,7 @@ test('a memory shows its source, and can be added, edited, found and deleted', a
   await window.press('Edit', 'section:first-of-type');
   await window.fill('What to remember', `Is called Ada, and lives in Porto${KEY.enter}`);
   await window.find('main p', 'lives in Porto');
+  await window.gone('dialog');
   await inspect('memory');
 
   await window.fill('Find an entry', 'SEAT');
@@ -90,7 +99,7 @@ test('the diary can be read and cleared', async () => {
 test('a proposal shows its diff, is confirmed, and is reverted', async () => {
   const reason = 'You reached the daily limit three times this week.';
   await chat('Raise my limit.', tool('propose', { kind: 'setting', name: 'budget.daily_usd', text: '25', reason }));
-  await window.find('#prompt', '+25');
+  await prompt('+25');
   await inspect('proposal-prompt');
   await window.press('Confirm', '#prompt');
   await open('Memory', 'Proposals');
@@ -124,6 +133,7 @@ test('search finds messages and reports in both languages, and leads to them', a
 
 test('a repeating event is made, and one of its times is moved and another deleted', async () => {
   await open('Calendar');
+  const month = thisMonth();
   await pickDay(3);
   await window.press('New event');
   await window.fill('Title', 'Cello lesson');
@@ -175,18 +185,19 @@ test('a dropped .ics file is imported, and the arrow keys move through the month
 });
 
 test('a schedule is confirmed in the chat or made on its page, run, paused and deleted', async () => {
-  const timing = { start: `${month}-01T08:00`, repeat: 'FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR' };
+  const timing = { start: `${thisMonth()}-01T08:00`, repeat: 'FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR' };
   await chat(
     'Every weekday at 8, check the fares.',
     tool('schedule', { action: 'add', task: 'Check the ferry fares', role: 'analyst', ...timing }),
   );
-  await window.find('#prompt', 'Every weekday');
+  await prompt('Every weekday');
   await inspect('schedule-prompt');
   await window.press('Confirm', '#prompt');
   await open('Calendar', 'Scheduled tasks');
   await window.find('article', 'Every weekday · 8:00');
   await window.press('Run now');
   await window.find('article button', 'Results');
+  await window.call('settle');
   await window.press('Pause');
   await window.find('article', 'Paused');
 
@@ -198,6 +209,7 @@ test('a schedule is confirmed in the chat or made on its page, run, paused and d
   await inspect('schedule-form');
   await window.press('Schedule it');
   await window.find('article', 'May change files in');
+  await window.gone('dialog');
   await inspect('schedules');
   await window.press('Delete', 'article');
   await window.press('Delete', 'dialog');
@@ -222,7 +234,10 @@ test('the calendar reads well in Chinese, in the dark and in a narrow window', a
   await open('日历', '定时任务');
   await window.find('article', '每个工作日 · 08:00');
   await window.press('日程', 'main');
-  await pickDay(24);
+  const lastLesson = () =>
+    [...document.querySelectorAll('td:not(.outside) button')].findLastIndex((day) => day.innerText.includes('Cello')) +
+    1;
+  await pickDay(await until('a lesson', () => window.run(lastLesson)));
   await window.resize(760, 760);
   await window.find('main section button', '每周');
   assert.ok(

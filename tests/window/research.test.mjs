@@ -57,6 +57,7 @@ test('the first research offers a search service, and its search waits for the c
   await look('search-offer');
   await window.press('Use my own key');
   await window.find(`${RESEARCHER} input[type=password]`);
+  await window.find(RESEARCHER, 'kept only until you quit');
   await look('search-offer-key');
   offered.open();
   await window.find(RESEARCHER, 'Search the web for');
@@ -69,6 +70,8 @@ test('the first research offers a search service, and its search waits for the c
 });
 
 test('each citation shows whether it was verified, and opens its passage highlighted', async () => {
+  await window.call('settle');
+  await window.gone('#streaming');
   await window.click(`${RESEARCHER} button[aria-expanded]`);
   await window.find('button.mark');
   const signs = await window.run(() => [...document.querySelectorAll('button.mark')].map(({ title }) => title[0]));
@@ -97,6 +100,7 @@ test('a service is used only once its key has worked, and private sites can be l
   await window.press('Settings');
   await window.press('Web search', 'main');
   await window.choose('Search with', 'Brave Search');
+  await window.find('main', 'kept only until you quit');
   await window.fill('API key', 'wrong');
   await window.press('Check and use');
   await window.find('[role=alert]', 'did not accept the key');
@@ -107,6 +111,7 @@ test('a service is used only once its key has worked, and private sites can be l
 
   await window.fill('Site to allow', `wiki.local${KEY.enter}`);
   await window.find('button', 'Remove wiki.local');
+  await window.gone('.top[role=status] p');
   await look('search-settings');
   await window.press('Remove 127.0.0.1');
   await until('the list to change', async () => (await web()).allow_hosts.join() === 'wiki.local');

@@ -33,10 +33,12 @@ test('a refused download leads on to the next model, with progress and a pause',
   await window.press('Use the built-in model');
   const [first, second] = (await window.call('builtin_models')).filter(({ unfit }) => !unfit);
   if (!second) return t.skip('this machine has room for fewer than two models');
+  await window.find('[data-model]');
   await window.press('Use a mirror');
   await window.fill('Mirror', `http://127.0.0.1:${mirror.address().port}`);
   await window.press('Download', `[data-model="${first.id}"]`);
   await window.find('[role=alert]', `${first.name} could not be downloaded`);
+  await window.find('button', `Try ${second.name} instead`);
   assert.deepEqual(await window.accessibilityFaults(), []);
   await window.press(`Try ${second.name} instead`);
   await window.find('[role=progressbar][aria-valuenow="50"]');
@@ -65,11 +67,21 @@ test('a wrong key is explained, and a right one ends the first run on three star
   await window.find('.assistant', 'Glad to meet you.');
 });
 
+/** The web view's temporary files may go between the listing and the reading. */
+function contents(path) {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (error.code === 'ENOENT') return '';
+    throw error;
+  }
+}
+
 test('the key is in no file', () => {
   const files = readdirSync(window.scratch, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   assert.ok(files.some(({ name }) => name === 'ledger.sqlite'));
   assert.deepEqual(
-    files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(GOOD_KEY)),
+    files.filter(({ parentPath, name }) => contents(join(parentPath, name)).includes(GOOD_KEY)),
     [],
   );
 });
@@ -88,6 +100,7 @@ test('a persona can be edited, and a specialist given a model of their own', asy
   await window.choose('Works with', 'Another model…');
   await window.fill('Model name', `cheaper${KEY.enter}`);
   await until('the choice', async () => (await settings()).models.roles.writer?.model === 'cheaper');
+  await window.gone('.top[role=status] p');
   assert.deepEqual(await window.accessibilityFaults(), []);
 });
 

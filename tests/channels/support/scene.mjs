@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { standInGithub } from './github.mjs';
-import { delegate, startRetinue, until } from './retinue.mjs';
+import { delegate, gate, startRetinue, until } from './retinue.mjs';
 
 /** An assistant who opens `task` for a message with "please", and passes each result on as it is. */
 export function delegating(task) {
@@ -12,12 +12,26 @@ export function delegating(task) {
   };
 }
 
+/** One script for both, in which no result can overtake her answer to her own delegation. */
+export function team(assistant, worker) {
+  let handover;
+  return (request) => {
+    if (!request.isAssistant) {
+      const reply = worker(request);
+      return handover && !reply.status ? [handover, reply].flat() : reply;
+    }
+    handover?.open();
+    const reply = assistant(request);
+    handover = [reply].flat().some(({ name }) => name === 'delegate') ? gate() : undefined;
+    return reply;
+  };
+}
+
 /** Retinue on a GitHub of its own, for one test. */
 export async function onGithub(t, { assistant, worker, account, settings }) {
   const github = await standInGithub({ account });
   t.after(() => github.close());
-  const script = (request) => (request.isAssistant ? assistant(request) : worker(request));
-  const retinue = await startRetinue(script, { github: github.settings(settings) });
+  const retinue = await startRetinue(team(assistant, worker), { github: github.settings(settings) });
   t.after(() => retinue.close());
   return { github, retinue, posted: (number, expected) => arrive(() => github.replies(number), expected) };
 }
