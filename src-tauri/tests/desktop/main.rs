@@ -1,3 +1,6 @@
+#[path = "../../../tests/support/src/seed.rs"]
+mod seed;
+
 use std::{collections::BTreeMap, path::Path};
 
 use retinue_desktop::{
@@ -36,7 +39,7 @@ fn a_frame_holds_one_delta_for_each_speaker() {
 
 #[test]
 fn joining_deltas_never_changes_what_is_on_screen() {
-    let seed = fastrand::u64(..);
+    let seed = seed::seed();
     let mut random = fastrand::Rng::with_seed(seed);
     for _ in 0..500 {
         let mut event = |index: usize| match random.u8(..8) {

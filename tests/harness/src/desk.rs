@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use parking_lot::Mutex;
 use retinue_engine::{Engine, Extensions, Isolation, Options, Subscription};
@@ -12,6 +12,9 @@ use retinue_testkit::{Script, ScriptedModel, Seen};
 
 use crate::{Scratch, in_time};
 
+/// A minute past noon UTC on 12 March 2027, so that in no zone does the day's budget start afresh during a test.
+const FIRST_MOMENT: Millis = 1_804_852_860_000;
+
 type Install = Arc<dyn Fn(&mut Extensions) + Send + Sync>;
 
 #[derive(Clone)]
@@ -21,7 +24,7 @@ pub struct Setup {
     /// Added to `config.toml`, after the scripted model's own sections.
     pub config: String,
     pub install: Install,
-    /// The time, if the test controls it.
+    /// The time, if the test controls it. Otherwise it runs on from the same moment in every test.
     pub now: Option<Arc<Mutex<Millis>>>,
 }
 
@@ -55,22 +58,36 @@ impl Setup {
         let config = format!(
             "[models.default]\nprovider = \"scripted\"\nmodel = \"scripted\"\n[models.providers.scripted]\nbase_url = \"{}\"\n{}",
             model.url(),
-            self.config
+            self.patient_config()
         );
         std::fs::write(scratch.home().join("config.toml"), config).unwrap();
-        let engine = self.engine(&scratch).await;
+        let began = Instant::now();
+        let engine = self.engine(&scratch, began).await;
         let new = NewConversation { folder: Some(scratch.folder()), mode: Some(self.mode) };
         let conversation = engine.run(new).await.unwrap().conversation;
         let events = engine.subscribe();
-        Desk { engine, model, scratch, conversation, setup: self, events, seen: Vec::new(), answered: 0 }
+        Desk { engine, model, scratch, conversation, setup: self, began, events, seen: Vec::new(), answered: 0 }
     }
 
-    async fn engine(&self, scratch: &Scratch) -> Engine {
+    /// Unless the test says otherwise, a slow machine never moves a foreground task to the background.
+    fn patient_config(&self) -> String {
+        const PATIENT: &str = "[agents]\nforeground_seconds = 600\n";
+        if self.config.contains("foreground_seconds") {
+            self.config.clone()
+        } else if self.config.contains("[agents]") {
+            self.config.replace("[agents]", PATIENT)
+        } else {
+            format!("{PATIENT}{}", self.config)
+        }
+    }
+
+    async fn engine(&self, scratch: &Scratch, began: Instant) -> Engine {
         let mut options =
             Options { isolation: self.isolation, ..Options::new(scratch.home(), scratch.root().join("documents")) };
-        if let Some(now) = self.now.clone() {
-            options.clock = Arc::new(move || *now.lock());
-        }
+        options.clock = match self.now.clone() {
+            Some(now) => Arc::new(move || *now.lock()),
+            None => Arc::new(move || FIRST_MOMENT + began.elapsed().as_millis() as Millis),
+        };
         Engine::start(options, |extensions| (self.install)(extensions)).await.unwrap()
     }
 }
@@ -82,6 +99,7 @@ pub struct Desk {
     pub scratch: Scratch,
     pub conversation: ConversationId,
     setup: Setup,
+    began: Instant,
     events: Subscription,
     seen: Vec<Arc<Event>>,
     answered: usize,
@@ -107,7 +125,7 @@ impl Desk {
     pub async fn restart(&mut self) {
         self.engine.stop().await;
         self.events();
-        self.engine = self.setup.engine(&self.scratch).await;
+        self.engine = self.setup.engine(&self.scratch, self.began).await;
         self.events = self.engine.subscribe();
         self.engine.run(Resume { one_off: None }).await.unwrap();
     }

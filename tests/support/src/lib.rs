@@ -1,6 +1,7 @@
 //! The scripted model server and other test support.
 
 mod script;
+mod seed;
 mod seen;
 mod server;
 
@@ -10,6 +11,7 @@ use std::{
 };
 
 pub use script::{Gate, Script};
+pub use seed::seed;
 pub use seen::Seen;
 pub use server::ScriptedModel;
 

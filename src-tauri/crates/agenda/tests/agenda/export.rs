@@ -4,7 +4,7 @@ use crate::{BERLIN, NOW, listing, random_events};
 
 #[test]
 fn an_export_reads_back_as_the_same_calendar() {
-    let seed = fastrand::u64(..);
+    let seed = crate::seed::seed();
     let events = random_events(seed, 60);
     let text = ics::write(&events, NOW).unwrap();
     assert!(text.split_terminator("\r\n").all(|line| line.len() <= 75 && !line.contains('\n')), "seed {seed}");

@@ -102,9 +102,8 @@ fn a_file_that_is_not_a_whole_calendar_is_refused_with_the_cause() {
 
 #[test]
 fn whatever_is_read_from_a_damaged_file_can_be_listed_and_exported() {
-    let seed = fastrand::u64(..);
+    let seed = crate::seed::seed();
     let mut random = fastrand::Rng::with_seed(seed);
-    println!("seed {seed}");
     let events = &SAMPLE[SAMPLE.find("BEGIN:VEVENT").unwrap()..];
     let whole = format!("BEGIN:VCALENDAR\n{}", events.replace("\"(UTC+02:00) Helsinki, Kyiv, Riga\"", "UTC"));
     for _ in 0..100 {

@@ -33,8 +33,7 @@ fn assert_same(events: &[CalendarEvent], (occurrences, reminders): Reading) {
 #[test]
 #[ignore = "slow: needs Python's icalendar"]
 fn another_library_reads_our_export() {
-    let (folder, seed) = (tempfile::tempdir().unwrap(), fastrand::u64(..));
-    println!("seed {seed}");
+    let (folder, seed) = (tempfile::tempdir().unwrap(), crate::seed::seed());
     let (file, events) = (folder.path().join("ours.ics"), random_events(seed, 120));
     std::fs::write(&file, ics::write(&events, NOW).unwrap()).unwrap();
     assert_same(&events, theirs("read", &file));

@@ -2,6 +2,8 @@ mod export;
 mod import;
 mod interop;
 mod recurrence;
+#[path = "../../../../../tests/support/src/seed.rs"]
+mod seed;
 
 use retinue_agenda::{Moment, Series, Tz, wall};
 use retinue_protocol::{

@@ -80,7 +80,7 @@ fn reminders_ring_in_order_and_a_whole_days_follows_the_wall_clock() {
 
 #[test]
 fn asking_from_a_later_date_gives_the_same_starts_as_walking_there() {
-    let seed = fastrand::u64(..);
+    let seed = crate::seed::seed();
     let mut random = fastrand::Rng::with_seed(seed);
     for event in random_events(seed, 60) {
         let series = Series::new(&event.timing, BERLIN).unwrap();

@@ -83,9 +83,7 @@ fn conforms(value: &Value, schema: &Value) -> bool {
 
 #[tokio::test]
 async fn even_random_weights_make_only_calls_that_match_their_schemas_and_no_call_is_streamed_as_text() {
-    let (bench, seed) = (Bench::installed().await, fastrand::u64(..));
-    println!("seed {seed}");
-    let mut random = Rng::with_seed(seed);
+    let (bench, mut random) = (Bench::installed().await, Rng::with_seed(retinue_testkit::seed()));
     for system in ["Work.".to_owned(), examples::append("Work.", "User: Go\nCall: first") + examples::MUST_CALL] {
         let (mut calls, mut rounds) = (0, 0..400);
         while calls < 12 {

@@ -42,9 +42,7 @@ fn a_code_block_that_is_split_stays_a_code_block() {
 
 #[test]
 fn splitting_loses_nothing_and_no_part_is_too_long() {
-    let seed = fastrand::u64(..);
-    println!("seed {seed}");
-    let mut random = fastrand::Rng::with_seed(seed);
+    let mut random = fastrand::Rng::with_seed(retinue_testkit::seed());
     let pieces = ["word", " ", "\n", "\n\n", "汉字", "。", "🙂", "\n```\n", "unbroken"];
     let letters = |text: &str| text.replace(|letter: char| letter.is_whitespace() || letter == '`', "");
     for _ in 0..300 {

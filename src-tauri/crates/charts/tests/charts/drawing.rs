@@ -54,8 +54,7 @@ fn misleading_descriptions_are_refused_with_the_cause() {
 
 #[test]
 fn any_checked_chart_draws_as_valid_svg_with_finite_numbers() {
-    let seed = fastrand::u64(..);
-    println!("seed {seed}");
+    let seed = crate::seed::seed();
     let mut random = fastrand::Rng::with_seed(seed);
     let words = ["<b>&\"", "华东地区销售额", "", "A very long name that goes on and on and on", "\u{0}\n"];
     for round in 0..140 {

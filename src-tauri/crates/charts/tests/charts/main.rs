@@ -1,2 +1,4 @@
 //! Tests of the charts crate.
 mod drawing;
+#[path = "../../../../../tests/support/src/seed.rs"]
+mod seed;

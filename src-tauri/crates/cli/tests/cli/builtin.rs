@@ -35,14 +35,14 @@ async fn a_refused_download_offers_the_next_model_and_takes_it_only_when_told_to
         String::from_utf8(output.stderr).unwrap()
     };
     let unattended = complaint(&[]).await;
-    assert_eq!(unattended.matches("403").count(), fitting.len().min(1), "{unattended}");
+    assert_eq!(unattended.matches("403 Forbidden").count(), fitting.len().min(1), "{unattended}");
     if let Some(next) = fitting.get(1) {
         assert!(
             unattended.contains(&format!("retinue builtin install {}", next["id"].as_str().unwrap())),
             "{unattended}"
         );
     }
-    assert_eq!(complaint(&["--yes"]).await.matches("403").count(), fitting.len());
+    assert_eq!(complaint(&["--yes"]).await.matches("403 Forbidden").count(), fitting.len());
 }
 
 #[tokio::test]

@@ -139,7 +139,8 @@ async fn ctrl_c_stops_the_work_for_good() {
     let (cli, model) = with_worker(|_| Script::hang()).await;
     let mut child = cli.command(&["ask", "Go"]).stderr(std::process::Stdio::null()).spawn().unwrap();
     model.wait_for(|seen| !seen.is_assistant()).await;
-    std::process::Command::new("kill").args(["-INT", &child.id().unwrap().to_string()]).status().unwrap();
+    let interrupt = format!("kill -INT {}", child.id().unwrap());
+    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
     assert_eq!(child.wait().await.unwrap().code(), Some(130));
     cli.stdout(&["resume"]).await;
     assert_eq!((&cli.tickets().await[0]["status"], model.requests().len()), (&json!("aborted"), 2));

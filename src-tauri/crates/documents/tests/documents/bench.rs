@@ -18,9 +18,7 @@ pub fn sample_json(name: &str) -> Value {
 }
 
 pub fn seeded() -> fastrand::Rng {
-    let seed = std::env::var("SEED").map_or_else(|_| fastrand::u64(..), |seed| seed.parse().unwrap());
-    println!("SEED={seed}");
-    fastrand::Rng::with_seed(seed)
+    fastrand::Rng::with_seed(crate::seed::seed())
 }
 
 #[track_caller]

@@ -6,5 +6,7 @@ mod edits;
 mod program;
 mod reading;
 mod reports;
+#[path = "../../../../../tests/support/src/seed.rs"]
+mod seed;
 mod themes;
 mod workbooks;

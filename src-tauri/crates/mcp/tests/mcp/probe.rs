@@ -43,6 +43,11 @@ impl Probe {
 
     pub async fn ends(&self) {
         let is_alive = |id: &String| {
+            // A minimal Linux has no `ps`.
+            if cfg!(target_os = "linux") {
+                let status = std::fs::read_to_string(format!("/proc/{id}/status"));
+                return status.is_ok_and(|status| !status.contains("State:\tZ"));
+            }
             let listed = std::process::Command::new("ps").args(["-o", "stat=", "-p", id]).output().unwrap();
             listed.status.success() && !listed.stdout.trim_ascii().starts_with(b"Z")
         };

@@ -42,7 +42,8 @@ async fn a_call_that_fails_still_reports_what_it_used() {
 
 #[tokio::test]
 async fn sub_agents_share_a_back_off_and_the_assistant_goes_first() {
-    const WAIT: Duration = Duration::from_millis(300);
+    // The other three calls have to be queued before it is over.
+    const WAIT: Duration = Duration::from_secs(3);
     let arrivals = Arc::new(Mutex::new(Vec::new()));
     let log = arrivals.clone();
     let bench = Bench::new("custom", move |seen| {

@@ -131,9 +131,7 @@ pub fn ok(preset: &str) -> Script {
 }
 
 pub fn seeded() -> fastrand::Rng {
-    let seed = std::env::var("SEED").ok().and_then(|seed| seed.parse().ok()).unwrap_or_else(|| fastrand::u64(..));
-    println!("SEED={seed}");
-    fastrand::Rng::with_seed(seed)
+    fastrand::Rng::with_seed(retinue_testkit::seed())
 }
 
 /// Plays a body whole, split at every byte, and in random pieces. All three must give the same call.

@@ -19,8 +19,9 @@ const LINES: &str = "one\ntwo\nthree\nfour\nfive\n";
 
 /// The person runs commands in their folder.
 fn person_runs(desk: &Desk, script: &str) {
-    let script =
-        format!("git() {{ command git -c user.name=A -c user.email=a@example.org \"$@\"; }}; set -e; {script}");
+    // After a commit, git's upkeep would go on in the background, and come and go in `.git` while it is compared.
+    let git = "git -c user.name=A -c user.email=a@example.org -c maintenance.auto=false -c gc.auto=0";
+    let script = format!("git() {{ GIT_CONFIG_GLOBAL=/dev/null command {git} \"$@\"; }}; set -e; {script}");
     let output = Command::new("sh").args(["-c", &script]).current_dir(&desk.folder).output().unwrap();
     assert!(output.status.success(), "{output:?}");
 }

@@ -47,9 +47,7 @@ fn run(job: &str, path: &Path, mut request: Value) -> Result<String, String> {
 }
 
 fn seeded() -> fastrand::Rng {
-    let seed = std::env::var("SEED").map_or_else(|_| fastrand::u64(..), |seed| seed.parse().unwrap());
-    println!("seed {seed}");
-    fastrand::Rng::with_seed(seed)
+    fastrand::Rng::with_seed(retinue_testkit::seed())
 }
 
 /// The rows of a result, without its header and notes.

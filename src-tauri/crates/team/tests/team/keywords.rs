@@ -51,7 +51,7 @@ fn a_request_in_several_parts_suggests_each_role_in_order() {
 
 #[test]
 fn any_text_gives_each_role_at_most_once() {
-    let (cast, seed) = (built_in(), fastrand::u64(..));
+    let (cast, seed) = (built_in(), retinue_testkit::seed());
     let mut random = fastrand::Rng::with_seed(seed);
     let pieces = ["İ", "é", "code", " ", "-", "翻译", "s", "ing", "🙂", "c++", "\n", "draw", "ß", "K线"];
     for _ in 0..200 {

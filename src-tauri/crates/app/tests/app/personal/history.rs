@@ -37,7 +37,7 @@ async fn a_query_is_only_ever_words() {
     let mut stage = Stage::new().await;
     stage.say("Tea NOT coffee, or C++").await;
     assert_eq!(found(&stage, "tea NOT coffee").await.len(), 1);
-    let seed = fastrand::u64(..);
+    let seed = retinue_testkit::seed();
     let mut random = fastrand::Rng::with_seed(seed);
     let pieces = ["\"", "'", "*", "(", ")", "NEAR", "OR", "words:", "-", "^", " ", "茶", "\u{200b}", "\0", "🙂", "tea"];
     for _ in 0..100 {
