@@ -21,8 +21,8 @@ export type Loader<Props extends object> = () => Promise<{ default: Component<Pr
 export type Place = { id: string; title: Bilingual; icon: Icon; load: Loader<Record<string, never>> };
 
 export type CardExtra = {
-  /** `body` adds to an expanded card, above its report. `report` replaces that. `notice` always shows. */
-  place: 'body' | 'report' | 'notice';
+  /** `report` replaces an expanded card's report. `notice` always shows. */
+  place: 'report' | 'notice';
   when: (card: Card) => boolean;
   load: Loader<{ card: Card }>;
 };

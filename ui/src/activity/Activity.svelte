@@ -63,7 +63,7 @@
     font-size: 26px;
   }
   .cards {
-    margin: 0 -8px 0 -14px;
+    margin-left: -14px;
   }
   .cards > p {
     padding: 8px 14px 0;

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { call } from '../bridge';
-  import { Button, common, confirm, Dialog, FailureNotice, Field, Job, onEnter, Select, Switch, Tabs } from '../kit';
+  import { Button, common, confirm, Field, FormDialog, Job, Select, Switch, Tabs } from '../kit';
   import type { CalendarEvent } from '../protocol';
   import type { Item } from './days';
   import { minutesOf, reminderOptions, type Span, spanOf, startOf, usualReminders } from './form';
@@ -62,7 +62,7 @@
   }
 
   async function save() {
-    if (isReady && (await job.run(store))) onclose();
+    if (await job.run(store)) onclose();
   }
 
   async function remove() {
@@ -73,7 +73,7 @@
   }
 </script>
 
-<Dialog title={opened ? t.editEvent : t.newEvent} {onclose}>
+<FormDialog title={opened ? t.editEvent : t.newEvent} ready={isReady} {job} onsubmit={save} {onclose}>
   {#if isSeries}
     <Tabs
       label={t.appliesTo}
@@ -85,7 +85,7 @@
       onchange={setScope}
     />
   {/if}
-  <Field label={t.name}><input class="input" bind:value={event.title} onkeydown={onEnter(save)} /></Field>
+  <Field label={t.name}><input class="input" bind:value={event.title} /></Field>
   <div class="row">
     <Switch label={t.allDay} checked={span.allDay} onchange={setAllDay} />
     <span aria-hidden="true">{t.allDay}</span>
@@ -124,20 +124,12 @@
   <Field label={t.place}><input class="input" bind:value={event.place} /></Field>
   <Field label={t.notes}><textarea class="input" rows="2" bind:value={event.notes}></textarea></Field>
   {#if minutes < 0}<p class="problem small" role="alert">{t.endsTooEarly}</p>{/if}
-  <FailureNotice failure={job.failure} />
-  {#snippet actions()}
-    {#if opened}<span class="grow"><Button kind="danger" onclick={remove}>{common.delete}</Button></span>{/if}
-    <Button onclick={onclose}>{common.cancel}</Button>
-    <Button kind="primary" busy={job.busy} disabled={!isReady} onclick={save}>{common.save}</Button>
+  {#snippet aside()}
+    {#if opened}<Button kind="danger" onclick={remove}>{common.delete}</Button>{/if}
   {/snippet}
-</Dialog>
+</FormDialog>
 
 <style>
-  .pairs {
-    display: grid;
-    grid-template-columns: repeat(2, minmax(0, 1fr));
-    gap: 12px;
-  }
   .problem {
     color: var(--danger);
   }

@@ -49,9 +49,11 @@
     <Button kind="quiet" small icon={ChevronLeft} label={t.previous} onclick={() => (day = addMonths(day, -1))} />
     <Button kind="quiet" small onclick={() => (day = dayOf(Date.now()))}>{t.today}</Button>
     <Button kind="quiet" small icon={ChevronRight} label={t.next} onclick={() => (day = addMonths(day, 1))} />
-    <Button small onclick={async () => importFile(await pickFile(['ics']))}>{t.import}</Button>
-    <Button small onclick={exportFile}>{t.export}</Button>
-    <Button small kind="primary" icon={Plus} onclick={() => (editing = 'new')}>{t.newEvent}</Button>
+    <div class="row">
+      <Button small onclick={async () => importFile(await pickFile(['ics']))}>{t.import}</Button>
+      <Button small onclick={exportFile}>{t.export}</Button>
+      <Button small kind="primary" icon={Plus} onclick={() => (editing = 'new')}>{t.newEvent}</Button>
+    </div>
   </div>
   <FailureNotice failure={agenda.failure} onretry={agenda.reload} />
   {#if imported}

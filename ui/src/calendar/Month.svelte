@@ -134,4 +134,12 @@
     border-radius: 50%;
     background: var(--accent);
   }
+  @media (max-height: 620px) {
+    button {
+      height: 100%;
+    }
+    td {
+      height: 46px;
+    }
+  }
 </style>

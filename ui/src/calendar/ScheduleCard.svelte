@@ -1,5 +1,5 @@
 <script lang="ts">
-  import Trash from '@lucide/svelte/icons/trash-2';
+  import Trash from '@lucide/svelte/icons/trash';
   import { call } from '../bridge';
   import { nameOf } from '../cards/describe';
   import { attempt, Avatar, Badge, Button, common, confirm, format, type Tone } from '../kit';

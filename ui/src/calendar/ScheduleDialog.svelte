@@ -1,7 +1,7 @@
 <script lang="ts">
   import { call, pickFolder } from '../bridge';
   import { nameOf } from '../cards/describe';
-  import { Button, common, Dialog, FailureNotice, Field, Job, local, NumberInput, Row, Select, Switch } from '../kit';
+  import { Button, Field, FormDialog, Job, local, NumberInput, Row, Select, Switch } from '../kit';
   import type { Timing } from '../protocol';
   import { app } from '../state/app.svelte';
   import RepeatFields from './RepeatFields.svelte';
@@ -30,7 +30,7 @@
   }
 </script>
 
-<Dialog title={t.newSchedule} {onclose}>
+<FormDialog title={t.newSchedule} action={t.schedule} ready={task.trim() !== ''} {job} onsubmit={save} {onclose}>
   <Field label={t.task}><textarea class="input" rows="3" bind:value={task}></textarea></Field>
   <Field label={t.who}>
     <Select
@@ -56,19 +56,6 @@
     </Row>
   {/if}
   <Row label={t.budget}>
-    <NumberInput label={t.budget} value={usd} min={0.01} unit="USD" onchange={(value) => (usd = value)} />
+    <NumberInput label={t.budget} value={usd} min={0.01} unit={t.dollars} onchange={(value) => (usd = value)} />
   </Row>
-  <FailureNotice failure={job.failure} />
-  {#snippet actions()}
-    <Button onclick={onclose}>{common.cancel}</Button>
-    <Button kind="primary" busy={job.busy} disabled={!task.trim()} onclick={save}>{t.schedule}</Button>
-  {/snippet}
-</Dialog>
-
-<style>
-  .pairs {
-    display: grid;
-    grid-template-columns: repeat(2, minmax(0, 1fr));
-    gap: 12px;
-  }
-</style>
+</FormDialog>

@@ -48,8 +48,8 @@ export const t = strings({
   reminder: ['Reminder', '提醒'],
   noReminder: ['None', '不提醒'],
   atStart: ['At the start', '开始时'],
-  before: [(span: string) => `${span} before`, (span: string) => `提前 ${span}`],
-  after: [(span: string) => `${span} after the start`, (span: string) => `开始后 ${span}`],
+  before: [(span: string) => `${span} before`, (span: string) => `提前${span}`],
+  after: [(span: string) => `${span} after the start`, (span: string) => `开始后${span}`],
   onTheDay: ['On the day, at 9:00', '当天 9:00'],
   dayBefore: ['The day before, at 9:00', '前一天 9:00'],
 
@@ -93,6 +93,7 @@ export const t = strings({
   task: ['What to do', '要做的事'],
   who: ['Who does it', '由谁来做'],
   budget: ['Budget for each run', '每次的预算'],
+  dollars: ['USD', '美元'],
   folder: ['Folder', '文件夹'],
   ownFolder: ['One of its own', '它自己的文件夹'],
   choose: ['Choose…', '选择…'],

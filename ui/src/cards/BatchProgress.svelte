@@ -1,7 +1,7 @@
 <!-- How far a batch is. It shows on a collapsed card too. -->
 <script lang="ts">
   import { call } from '../bridge';
-  import { format, plural, Progress, Query, strings } from '../kit';
+  import { common, format, plural, Progress, Query, strings } from '../kit';
   import type { Card } from '../protocol';
 
   let { card }: { card: Card } = $props();
@@ -17,7 +17,6 @@
       (spent: string, most: string) => `${spent} of ${most}`,
       (spent: string, most: string) => `已用 ${spent}，上限 ${most}`,
     ],
-    tokens: [(count: string) => `${count} tokens`, (count: string) => `${count} 词元`],
     failed: [(n: number) => `${plural(n, 'item')} failed`, (n: number) => `${n} 项失败`],
     more: [(n: number) => `and ${n} more`, (n: number) => `还有 ${n} 项`],
   });
@@ -41,7 +40,7 @@
       </span>
       <span class="muted">
         {card.spend.unpriced > 0
-          ? t.spent(format.compact(card.spend.tokens), t.tokens(format.compact(budget_tokens)))
+          ? t.spent(format.compact(card.spend.tokens), common.tokens(format.compact(budget_tokens)))
           : t.spent(format.money(card.spend.usd), format.money(budget_usd))}
       </span>
     </p>
@@ -62,12 +61,9 @@
 <style>
   summary {
     color: var(--danger);
-    cursor: pointer;
   }
   ul {
-    margin: 6px 0 0;
-    padding: 0;
-    list-style: none;
+    margin-top: 6px;
     overflow-wrap: anywhere;
   }
   li + li {

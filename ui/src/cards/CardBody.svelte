@@ -20,8 +20,7 @@
   const progress = $derived(`${status} ${card.spend.calls} ${JSON.stringify(card.step)}`);
   const detail = new Query(() => (void progress, call('card', { ticket })));
   const stream = $derived(app.streams.get(ticket));
-  const extras = $derived(cardExtras.filter(({ when }) => when(card)));
-  const ownReport = $derived(extras.find(({ place }) => place === 'report')?.load);
+  const ownReport = $derived(cardExtras.find(({ place, when }) => place === 'report' && when(card))?.load);
   const asksQuestion = $derived(status === 'waiting' && card.pause === 'question');
 </script>
 
@@ -35,15 +34,12 @@
   {#if detail.value?.follow_ups.length}
     <section>
       <p class="eyebrow">{t.followUps}</p>
-      {#each detail.value.follow_ups as text, index (index)}<p class="words">{text}</p>{/each}
+      {#each detail.value.follow_ups as text, index (index)}<p class="lines">{text}</p>{/each}
     </section>
   {/if}
   {#if detail.value?.steps.length}<Steps steps={detail.value.steps} />{/if}
   <FailureNotice failure={detail.failure} onretry={detail.reload} />
   {#if stream}<LiveOutput {stream} />{/if}
-  {#each extras.filter(({ place }) => place === 'body') as extra (extra)}
-    <Lazy load={extra.load} props={{ card }} />
-  {/each}
   {#if report && !asksQuestion}
     <section class="report">
       <p class="eyebrow">{t.report}</p>
@@ -70,9 +66,5 @@
   }
   section > .eyebrow {
     margin-bottom: 4px;
-  }
-  .words {
-    white-space: pre-wrap;
-    overflow-wrap: anywhere;
   }
 </style>

@@ -17,6 +17,7 @@
   let head: HTMLElement;
   const member = $derived(app.member(card.role));
   const name = $derived(nameOf(card.role));
+  const task = $derived(card.reviews ? t.audit : card.task);
   const asking = $derived(isAsking(card));
   const activity = $derived(activityOf(card));
   const worked = $derived(card.worked_ms + (card.working_since === null ? 0 : now() - card.working_since));
@@ -31,16 +32,14 @@
 <div class={['head', card.status, { narrow: expanded === undefined }]}>
   <button class="summary" aria-expanded={expanded} bind:this={head} {onclick}>
     <span class="face"><Avatar {member} size={34} /></span>
-    <span class="who row">
-      <span class="clip"><b>{name}</b> <span class="muted small">{member && local(member.title)}</span></span>
-    </span>
+    <span class="who clip"><b>{name}</b> <span class="muted small">{member && local(member.title)}</span></span>
     <span class="state row">
       <span class="meter muted numeric">{meter.filter(Boolean).join(' · ')}</span>
       <Badge tone={asking ? 'attention' : TONES[card.status]} icon={card.status === 'done' ? Check : undefined}>
         {asking ? t.asking : statusNames[card.status]}
       </Badge>
     </span>
-    <span class={['task', { clip: !expanded }]}>{expanded ? card.task : card.task.slice(0, 200)}</span>
+    <span class={['task', { clip: !expanded }]}>{expanded ? task : task.slice(0, 200)}</span>
     {#if activity && !(expanded && card.status === 'done')}<span class="activity clip muted small">
         {activity}
       </span>{/if}
@@ -79,6 +78,9 @@
   }
   .aborted .face {
     opacity: 0.55;
+  }
+  .who {
+    align-self: center;
   }
   b {
     margin-right: 3px;

@@ -10,7 +10,7 @@ export const t = strings({
     (done: number, n: number) => `已完成 ${done}/${n}`,
   ],
   follows: ['After', '前置任务'],
-  stop: ['Stop', '停止'],
+  audit: ['Check the report against its sources', '对照来源核对报告'],
   stopWhom: [(name: string) => `Stop ${name}`, (name: string) => `停止${name}的任务`],
   asking: ['Needs your answer', '等你答复'],
   thinking: ['Thinking…', '思考中…'],

@@ -1,10 +1,8 @@
 <script lang="ts">
-  import Pencil from '@lucide/svelte/icons/pencil';
-  import Trash from '@lucide/svelte/icons/trash-2';
   import { call } from '../bridge';
-  import { Badge, Button, common, confirm, FailureNotice, Job, Notice, Switch } from '../kit';
-  import type { Tone } from '../kit/types';
+  import { Button, Job, Notice, type Tone } from '../kit';
   import type { ChannelState, ChannelStatus } from '../protocol';
+  import Connection from '../settings/Connection.svelte';
   import { app } from '../state/app.svelte';
   import { channelHints, channelNames, stateNames, t } from './strings';
 
@@ -14,57 +12,40 @@
   const { channel, state: condition } = $derived(status);
   const name = $derived(channelNames[channel]);
   const { access } = $derived(app.settings.channels[channel]);
-  const summary = $derived(
+  const whereAndWho = $derived(
     [
       ...(condition.kind === 'listening' ? [t.as(condition.account)] : []),
       ...(channel === 'github' ? app.settings.channels.github.repositories : []),
     ].join(' · '),
   );
+  const isSetUp = $derived(condition.kind !== 'not_set_up');
   const job = new Job();
-  const turn = (on: boolean) => job.run(() => app.set(['channels', channel, 'access', 'paused'], !on));
-
-  async function remove() {
-    if (await confirm({ title: t.disconnect(name), text: t.disconnectText, action: common.remove })) {
-      await job.run(() => call('remove_channel', { channel }));
-    }
-  }
+  const controls = $derived({
+    edit: { label: t.edit(name), run: onedit },
+    remove: { label: t.disconnect(name), warning: t.disconnectText, run: () => call('remove_channel', { channel }) },
+    turn: {
+      label: t.listen(name),
+      on: !access.paused,
+      run: (on: boolean) => app.set(['channels', channel, 'access', 'paused'], !on),
+    },
+  });
 </script>
 
-<div class="stack" data-channel={channel} data-state={condition.kind}>
-  <div class="row">
-    <div class="grow">
-      <div class="row wrap">
-        <strong>{name}</strong>
-        {#if condition.kind !== 'not_set_up'}<Badge tone={TONES[condition.kind]}>
-            {stateNames[condition.kind]}
-          </Badge>{/if}
-      </div>
-      <p class="muted small">{summary || channelHints[channel]}</p>
-    </div>
-    {#if condition.kind === 'not_set_up'}
-      <Button onclick={onedit}>{t.connect(name)}</Button>
-    {:else}
-      <Button small kind="quiet" icon={Pencil} label={t.edit(name)} onclick={onedit} />
-      <Button small kind="quiet" icon={Trash} label={t.disconnect(name)} onclick={remove} />
-      <Switch label={t.listen(name)} checked={!access.paused} onchange={turn} />
-    {/if}
-  </div>
+<Connection
+  {name}
+  {job}
+  badge={isSetUp ? { words: stateNames[condition.kind], tone: TONES[condition.kind] } : undefined}
+  controls={isSetUp ? controls : undefined}
+  data-channel={channel}
+  data-state={condition.kind}
+>
+  {#snippet summary()}<p class="muted small lines">{whereAndWho || channelHints[channel]}</p>{/snippet}
+  {#snippet nextStep()}
+    {#if !isSetUp}<Button onclick={onedit}>{t.connect(name)}</Button>{/if}
+  {/snippet}
   {#if condition.kind === 'failing'}
-    <Notice tone="danger"><p class="words">{condition.message}</p></Notice>
+    <Notice tone="danger"><p class="lines">{condition.message}</p></Notice>
   {:else if condition.kind === 'listening' && !access.allow.length}
     <Notice tone="attention">{t.nobody}</Notice>
   {/if}
-  <FailureNotice failure={job.failure} />
-</div>
-
-<style>
-  .stack {
-    gap: 8px;
-  }
-  strong {
-    font-weight: 580;
-  }
-  .words {
-    white-space: pre-wrap;
-  }
-</style>
+</Connection>

@@ -23,10 +23,6 @@
 </details>
 
 <style>
-  summary {
-    width: fit-content;
-    cursor: pointer;
-  }
   details > div {
     margin-top: 10px;
   }

@@ -30,9 +30,11 @@
     {#each messages.value as message (message.message)}
       <InboxEntry {message} />
     {:else}
-      <Empty icon={Inbox} title={t.empty}>
-        {github.repositories.length || feishu.app_id ? t.emptyHint : t.notConnected}
-      </Empty>
+      <div class="box">
+        <Empty icon={Inbox} title={t.empty}>
+          {github.repositories.length || feishu.app_id ? t.emptyHint : t.notConnected}
+        </Empty>
+      </div>
     {/each}
     <div class="row">
       {#if before}<Button onclick={() => (before = undefined)}>{t.newest}</Button>{/if}

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { call } from '../bridge';
-  import { Button, common, Dialog, FailureNotice, Job, Notice, Secret } from '../kit';
+  import { Button, common, FormDialog, Job, Notice, Secret } from '../kit';
   import type { Channel } from '../protocol';
   import { app } from '../state/app.svelte';
   import AccessFields from './AccessFields.svelte';
@@ -31,39 +31,40 @@
   }
 </script>
 
-<Dialog title={(isNew ? t.connect : t.edit)(channelNames[channel])} wide {onclose}>
-  <form class="stack" onsubmit={(event) => (event.preventDefault(), job.run(advance))}>
-    {#if step === 1 && channel === 'github'}
-      <GithubFields bind:settings={draft.github} {secret} />
-    {:else if step === 1}
-      <FeishuFields bind:settings={draft.feishu} {secret} />
-    {:else if step === 2}
-      <Notice>{t.works(account)}</Notice>
-      <AccessFields {channel} bind:draft />
-    {:else}
-      <p>{t.feishuLast}</p>
-      <ol>
-        <li>{t.feishuEvents}</li>
-        <li>{t.feishuEvent}</li>
-        <li>{t.feishuPublish}</li>
-      </ol>
-    {/if}
-    <FailureNotice failure={job.failure} />
-    <div class="row">
-      <span class="grow muted small" aria-live="polite">{t.step(step, steps)}</span>
-      {#if step === 1}<Button onclick={onclose}>{common.cancel}</Button>{/if}
-      {#if step === 2}<Button onclick={() => step--}>{t.back}</Button>{/if}
-      <Button type="submit" kind="primary" busy={job.busy}>
-        {[t.test, isNew ? t.finish : common.save, t.done][step - 1]}
-      </Button>
-    </div>
-  </form>
-</Dialog>
+<FormDialog
+  title={(isNew ? t.connect : t.edit)(channelNames[channel])}
+  action={[t.test, isNew ? t.finish : common.save, t.done][step - 1]}
+  wide
+  final={step === 3}
+  {job}
+  onsubmit={() => job.run(advance)}
+  {onclose}
+>
+  {#if step === 1 && channel === 'github'}
+    <GithubFields bind:settings={draft.github} {secret} />
+  {:else if step === 1}
+    <FeishuFields bind:settings={draft.feishu} {secret} />
+  {:else if step === 2}
+    <Notice>{t.works(account)}</Notice>
+    <AccessFields {channel} bind:draft />
+  {:else}
+    <p>{t.feishuLast}</p>
+    <ol>
+      <li>{t.feishuEvents}</li>
+      <li>{t.feishuEvent}</li>
+      <li>{t.feishuPublish}</li>
+    </ol>
+  {/if}
+  {#snippet aside()}
+    {#if step === 2}<Button onclick={() => step--}>{t.back}</Button>{/if}
+    <span class="muted small" aria-live="polite">{t.step(step, steps)}</span>
+  {/snippet}
+</FormDialog>
 
 <style>
   ol {
-    margin: 0;
     padding-left: 22px;
+    list-style: decimal;
     line-height: 1.9;
   }
 </style>

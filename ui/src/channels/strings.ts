@@ -103,7 +103,7 @@ export const t = strings({
   token: ['Token', '令牌'],
   keptSafe: [
     'Kept in your system’s password store. No specialist ever sees it.',
-    '保存在系统的密码库里，任何专员都看不到。',
+    '保存在系统的密码库里，任何专家都看不到。',
   ],
   repositories: ['Repositories', '仓库'],
   repositoriesHint: [

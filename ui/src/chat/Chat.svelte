@@ -2,7 +2,6 @@
   import Paperclip from '@lucide/svelte/icons/paperclip';
   import { watchDrops } from '../bridge';
   import { Lazy } from '../kit';
-  import OutsideChat from '../channels/OutsideChat.svelte';
   import PromptDock from '../prompts/PromptDock.svelte';
   import { chat } from '../state/chat.svelte';
   import Composer from './Composer.svelte';
@@ -10,6 +9,7 @@
   import { t } from './strings';
 
   const loadTimeline = () => import('./Timeline.svelte');
+  const loadOutside = () => import('../channels/OutsideChat.svelte');
   let dragging = $state(false);
   $effect(() =>
     watchDrops(
@@ -27,7 +27,7 @@
   <Greeting />
 {/if}
 <PromptDock />
-{#if chat.conversation?.outside}<OutsideChat />{:else}<Composer />{/if}
+{#if chat.conversation?.outside}<Lazy load={loadOutside} props={{}} />{:else}<Composer />{/if}
 {#if dragging}<div class="drop row display"><Paperclip size={22} aria-hidden="true" />{t.dropHere}</div>{/if}
 
 <style>

@@ -9,7 +9,10 @@
   import { t } from './strings';
 
   const { folders } = $derived(chat);
-  const name = $derived(folders[0] ? format.fileName(folders[0]) : t.ownFolder);
+  /** The engine names a chat's own folder by its date and a few letters, which say nothing here. */
+  const OWN = /[\\/]Retinue[\\/]\d{4}-\d\d-\d\d \w{5}$/;
+  const nameOf = (path?: string) => (path && !OWN.test(path) ? format.fileName(path) : t.ownFolder);
+  const name = $derived(nameOf(folders[0]));
 
   async function pick(keep: string[]) {
     const folder = await pickFolder();

@@ -84,6 +84,7 @@
   }
   p {
     font-size: 15px;
+    text-wrap: balance;
   }
   ul {
     display: grid;
@@ -107,5 +108,35 @@
   li :global(svg) {
     margin-top: 2px;
     color: var(--muted);
+  }
+  @media (max-width: 680px) {
+    ul {
+      grid-template-columns: 1fr;
+      gap: 6px;
+    }
+    li button {
+      padding-block: 8px;
+      border-radius: 10px;
+    }
+  }
+  @media (max-height: 620px) {
+    .greeting {
+      padding-block: 4px 10px;
+    }
+    h1 {
+      margin-top: 4px;
+      font-size: 28px;
+    }
+    p {
+      font-size: 14px;
+    }
+    ul {
+      margin-top: 14px;
+    }
+  }
+  @media (max-height: 540px) {
+    .team {
+      display: none;
+    }
   }
 </style>

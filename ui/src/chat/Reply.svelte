@@ -53,6 +53,9 @@
     background: var(--paper);
     opacity: 0;
   }
+  .tools :global(button) {
+    height: 24px;
+  }
   .reply:hover .tools,
   .tools:focus-within {
     opacity: 1;

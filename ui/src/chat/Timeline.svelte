@@ -2,7 +2,7 @@
   import ArrowDown from '@lucide/svelte/icons/arrow-down';
   import { tick } from 'svelte';
   import Plan from '../cards/Plan.svelte';
-  import { Button } from '../kit';
+  import { Button, holdFocus } from '../kit';
   import StreamingMarkdown from '../markdown/StreamingMarkdown.svelte';
   import { app } from '../state/app.svelte';
   import { chat } from '../state/chat.svelte';
@@ -80,7 +80,7 @@
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
-<section aria-label={t.messages} tabindex="0" bind:this={scroller} {onscroll}>
+<section aria-label={t.messages} tabindex="0" bind:this={scroller} {onscroll} {@attach holdFocus}>
   <div class="content" role="presentation" {onclickcapture} {@attach watchSize}>
     {#if chat.hasEarlier}
       <div class="earlier"><Button kind="quiet" small onclick={loadEarlier}>{t.earlier}</Button></div>
@@ -108,7 +108,7 @@
   </div>
 </section>
 {#if !following}
-  <div class="latest"><Button icon={ArrowDown} label={t.latest} onclick={follow} /></div>
+  <div class="latest"><Button icon={ArrowDown} label={t.latest} onclick={() => (follow(), scroller.focus())} /></div>
 {/if}
 
 <style>
@@ -120,6 +120,7 @@
     outline-offset: -2px;
     contain: strict;
     overflow-anchor: none;
+    scroll-padding: 12px 0;
   }
   .content {
     max-width: var(--column);
@@ -129,7 +130,6 @@
   .line {
     margin-bottom: 18px;
     border-radius: var(--radius-large);
-    scroll-margin-top: 12px;
   }
   .plan,
   .failure {

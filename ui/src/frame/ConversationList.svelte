@@ -89,10 +89,10 @@
     right: 2px;
     display: flex;
   }
-  .entry:not(:hover, :has(:global(:focus-visible))) .options > :global(button[aria-expanded='false']) {
+  .entry:not(:hover, :focus-within) .options > :global(button[aria-expanded='false']) {
     opacity: 0;
   }
-  .entry:is(:hover, :has(:global(:focus-visible))) .dot {
+  .entry:is(:hover, :focus-within) .dot {
     opacity: 0;
   }
 </style>

@@ -19,7 +19,7 @@
     </div>
   {/if}
   {#if app.settings}<Reminders />{/if}
-  {#if feedback.note}<p>{feedback.note}</p>{/if}
+  {#if feedback.note}<p class="note">{feedback.note}</p>{/if}
 </div>
 <div class="screen-reader" aria-live="polite">{feedback.announcement}</div>
 
@@ -46,11 +46,11 @@
     transform: translateX(-50%);
   }
   .floating,
-  p {
+  .note {
     border-radius: 10px;
     box-shadow: var(--shadow-large);
   }
-  p {
+  .note {
     padding: 7px 14px;
     background: var(--ink);
     color: var(--paper);

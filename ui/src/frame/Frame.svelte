@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { tick } from 'svelte';
   import { call } from '../bridge';
   import Chat from '../chat/Chat.svelte';
   import { attempt, Lazy } from '../kit';
@@ -21,13 +22,20 @@
     navigation.page === 'settings' ? loadSettings : pages.find(({ id }) => id === navigation.page)?.load,
   );
 
+  /** A page that is already open does not take the keyboard again by itself. */
+  async function reach(page: string, field: string) {
+    navigation.go(page);
+    await tick();
+    document.querySelector<HTMLElement>(field)?.focus();
+  }
+
   const shortcuts: Record<string, () => unknown> = {
-    n: () => chat.open(null),
+    n: () => chat.open(null).then(() => reach('chat', '#composer')),
     ',': () => navigation.go('settings'),
-    k: () => navigation.go('search'),
+    k: () => reach('search', 'main input'),
     j: () => navigation.toggle('activity'),
     d: () => navigation.toggle('debug'),
-    l: () => document.getElementById('composer')?.focus(),
+    l: () => reach('chat', '#composer'),
     '.': () => document.getElementById('prompt')?.focus(),
   };
 
@@ -38,7 +46,8 @@
     const run = held && !event.altKey && shortcuts[event.key.toLowerCase()];
     if (!run) return;
     event.preventDefault();
-    run();
+    navigation.drawer = false;
+    void tick().then(run);
   }
 
   /** No event says that midnight has passed. */
@@ -51,11 +60,11 @@
   $effect(raiseAlerts);
 </script>
 
-<svelte:window {onkeydown} {onfocus} />
+<svelte:window {onkeydown} {onfocus} onresize={() => (navigation.drawer = false)} />
 
 <div class="frame">
   <Sidebar />
-  <div class="middle">
+  <div class="middle" inert={navigation.drawer}>
     <TopBar />
     <div class="below">
       <main>

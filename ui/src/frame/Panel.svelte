@@ -2,7 +2,8 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
   import type { Snippet } from 'svelte';
-  import { Button, common } from '../kit';
+  import { Button, common, holdFocus } from '../kit';
+  import { app } from '../state/app.svelte';
   import { navigation } from '../state/navigation.svelte';
 
   type Props = { title: string; width: number; actions?: Snippet; children: Snippet };
@@ -18,7 +19,14 @@
   }
 </script>
 
-<aside class="box" aria-label={title} tabindex="-1" style:width="{width}px" {@attach enter}>
+<aside
+  class={['box', { 'above-prompt': app.prompts.length }]}
+  aria-label={title}
+  tabindex="-1"
+  style:width="{width}px"
+  {@attach enter}
+  {@attach holdFocus}
+>
   <div class="row head">
     <h2 class="display grow">{title}</h2>
     {@render actions?.()}
@@ -59,6 +67,9 @@
       inset: 0 0 0 auto;
       border-color: var(--line-strong);
       box-shadow: 0 0 0 4px var(--hover);
+    }
+    .above-prompt {
+      margin-bottom: 84px;
     }
   }
 </style>

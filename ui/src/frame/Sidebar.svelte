@@ -12,7 +12,9 @@
 
   let nav: HTMLElement;
   $effect(() => {
-    if (navigation.drawer) nav.querySelector('button')?.focus();
+    if (!navigation.drawer) return;
+    nav.querySelector('button')?.focus();
+    return () => document.getElementById('drawer')?.focus();
   });
 </script>
 

@@ -16,6 +16,7 @@
 <header class="row">
   <span class="drawer">
     <Button
+      id="drawer"
       kind="quiet"
       icon={PanelLeft}
       label={t.sidebar}

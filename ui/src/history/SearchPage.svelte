@@ -37,7 +37,7 @@
       value={query}
       oninput={take}
       oncompositionend={take}
-      {@attach (field) => field.select()}
+      {@attach (field) => (field.focus(), field.select())}
     />
     <FailureNotice failure={hits.failure} onretry={hits.reload} />
     <p class="muted small" role="status">

@@ -17,21 +17,23 @@
 </script>
 
 <dialog class={['box', { wide }]} aria-labelledby={id} {onclose} {@attach show}>
-  <div class="stack">
-    <h2 {id} class="display">{title}</h2>
-    {@render children()}
-    {#if actions}<div class="row actions">{@render actions()}</div>{/if}
-  </div>
+  <h2 {id} class="display">{title}</h2>
+  <div class="body stack">{@render children()}</div>
+  {#if actions}<div class="row actions">{@render actions()}</div>{/if}
   <div class="close"><Button kind="quiet" small icon={X} label={common.close} onclick={onclose} /></div>
 </dialog>
 
 <style>
   dialog {
+    flex-direction: column;
     width: 460px;
-    padding: 22px;
+    padding: 22px 0 16px;
     color: inherit;
     box-shadow: var(--shadow-large);
     overflow-wrap: anywhere;
+  }
+  [open] {
+    display: flex;
   }
   .wide {
     width: 760px;
@@ -40,12 +42,24 @@
     background: #0c100e70;
   }
   h2 {
-    padding-right: 28px;
+    flex: none;
+    padding: 0 50px 6px 22px;
     font-size: 22px;
   }
+  /* Only this scrolls, so the title and the buttons stay in sight in a small window. */
+  .body {
+    position: relative;
+    padding: 6px 22px;
+    overflow-y: auto;
+    scroll-padding: 6px;
+  }
+  .body > :global(*) {
+    flex-shrink: 0;
+  }
   .actions {
+    flex: none;
     justify-content: end;
-    margin-top: 6px;
+    padding: 12px 22px 4px;
   }
   .close {
     position: absolute;

@@ -34,5 +34,6 @@
   }
   .muted {
     max-width: 340px;
+    text-wrap: balance;
   }
 </style>

@@ -8,8 +8,13 @@
   import Notice from './Notice.svelte';
   import { common, failureAdvice, failureTitles } from './strings';
 
-  type Props = { failure: Failure | null | undefined; onretry?: () => unknown; children?: Snippet };
-  let { failure, onretry, children }: Props = $props();
+  type Props = {
+    failure: Failure | null | undefined;
+    onretry?: () => unknown;
+    fromModel?: boolean;
+    children?: Snippet;
+  };
+  let { failure, onretry, fromModel = true, children }: Props = $props();
 
   const ABOUT_THE_MODEL: FailureCode[] = ['no_model', 'bad_key', 'out_of_credit', 'provider', 'context_overflow'];
 </script>
@@ -21,7 +26,7 @@
     <p class={{ 'muted small': advice }}>{failure.message}</p>
     {#snippet actions()}
       {#if onretry}<Button small onclick={onretry}>{common.retry}</Button>{/if}
-      {#if ABOUT_THE_MODEL.includes(failure.code) && app.hasModel && navigation.page !== 'settings'}
+      {#if fromModel && ABOUT_THE_MODEL.includes(failure.code) && app.hasModel && navigation.page !== 'settings'}
         <Button small onclick={() => navigation.go('settings', 'models')}>{common.modelSettings}</Button>
       {/if}
       {@render children?.()}

@@ -24,6 +24,11 @@
     (menu.querySelector<HTMLElement>('[aria-checked=true]') ?? menu.querySelector('button'))?.focus();
   }
 
+  /** A shortcut can take the keyboard elsewhere. */
+  function onfocusout({ currentTarget, relatedTarget }: FocusEvent & { currentTarget: HTMLElement }) {
+    if (relatedTarget instanceof Node && !currentTarget.contains(relatedTarget)) anchor = null;
+  }
+
   function onkeydown(event: KeyboardEvent & { currentTarget: HTMLElement }) {
     const buttons = [...event.currentTarget.querySelectorAll('button')];
     const at = buttons.findIndex((button) => button === document.activeElement);
@@ -35,6 +40,8 @@
     event.stopPropagation();
   }
 </script>
+
+<svelte:window onresize={() => anchor && close()} />
 
 <Button
   kind="quiet"
@@ -48,7 +55,7 @@
 />
 {#if anchor}
   <div class="backdrop" role="presentation" onclick={close}></div>
-  <div class="menu box" role="menu" aria-label={label} tabindex="-1" {onkeydown} {@attach place}>
+  <div class="menu box" role="menu" aria-label={label} tabindex="-1" {onkeydown} {onfocusout} {@attach place}>
     {#each items as item, index (index)}
       <button
         role={item.checked === undefined ? 'menuitem' : 'menuitemradio'}

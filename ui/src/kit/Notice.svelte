@@ -5,12 +5,17 @@
   import type { Snippet } from 'svelte';
   import type { Tone } from './types';
 
-  type Props = { tone?: Tone; title?: string; children?: Snippet; actions?: Snippet };
-  let { tone = 'neutral', title, children, actions }: Props = $props();
+  type Props = { tone?: Tone; title?: string; alert?: boolean; children?: Snippet; actions?: Snippet };
+  let { tone = 'neutral', title, alert = tone === 'danger', children, actions }: Props = $props();
   const Glyph = $derived({ neutral: Info, attention: Info, good: CircleCheck, danger: CircleX }[tone]);
+
+  /** The end of a long form may be out of sight when Enter submits it. */
+  function reveal(notice: HTMLElement) {
+    if (notice.closest('form')) notice.scrollIntoView({ block: 'nearest' });
+  }
 </script>
 
-<div class={['notice', tone]} role={tone === 'danger' ? 'alert' : undefined}>
+<div class={['notice', tone]} role={alert ? 'alert' : undefined} {@attach alert && reveal}>
   <span class="glyph"><Glyph size={16} aria-hidden="true" /></span>
   <div class="grow">
     {#if title}<strong>{title}</strong>{/if}
@@ -29,6 +34,7 @@
     background: var(--hover);
     font-size: 13.5px;
     overflow-wrap: anywhere;
+    scroll-margin: 8px;
   }
   .good {
     --tone: var(--accent);

@@ -31,6 +31,7 @@
     aria-describedby={invalid ? id : undefined}
     value={value.toLocaleString('en', { maximumFractionDigits: 6 })}
     onchange={(event) => commit(event.currentTarget.value)}
+    {@attach (input) => input.setCustomValidity(invalid ? common.numberNeeded(min) : '')}
   />
   <span class="muted small">{unit}</span>
 </div>

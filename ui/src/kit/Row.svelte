@@ -20,6 +20,6 @@
     overflow-wrap: anywhere;
   }
   .controls :global(.input:not(.numeric)) {
-    width: 220px;
+    width: min(220px, 38vw);
   }
 </style>

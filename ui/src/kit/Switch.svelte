@@ -23,6 +23,9 @@
     content: '';
     transition: margin 0.12s;
   }
+  :global([data-theme='dark']) [aria-checked='false']::before {
+    background: var(--muted);
+  }
   [aria-checked='true'] {
     background: var(--accent);
   }

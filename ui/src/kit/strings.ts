@@ -19,7 +19,6 @@ export const common = strings({
   send: ['Send', '发送'],
   showMore: ['Show more', '显示更多'],
   showRest: [(n: number) => `Show more (${n.toLocaleString('en')} left)`, (n: number) => `显示更多（还有 ${n} 项）`],
-  unknown: ['unknown', '未知'],
   costUnknown: ['cost unknown', '费用未知'],
   partlyUnknown: [(known: string) => `${known} + unknown`, (known: string) => `${known} + 未知`],
   tokens: [(count: string) => `${count} tokens`, (count: string) => `${count} 词元`],

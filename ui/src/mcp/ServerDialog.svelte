@@ -2,7 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { call } from '../bridge';
-  import { attempt, Button, common, Dialog, FailureNotice, Field, Job, Notice } from '../kit';
+  import { attempt, Button, common, Field, FormDialog, Job, Notice } from '../kit';
   import type { McpStatus } from '../protocol';
   import { isAddress, pairsOf, serverFrom, targetOf } from './form';
   import { t } from './strings';
@@ -16,6 +16,7 @@
   let target = $state(targetOf(earlier));
   let pairs = $state(pairsOf(earlier));
   let json = $state('');
+  let lacksStore = $state(false);
   const job = new Job();
 
   async function save(this_run_only: boolean) {
@@ -24,53 +25,53 @@
       job.failure = { code: 'refused', message: t.badLine(settings) };
       return;
     }
+    lacksStore = false;
     await job.run(async () => {
       const text = pasting ? json : JSON.stringify({ mcpServers: { [name]: settings } });
       const names = await call('add_mcp_servers', { json: text, replace: Boolean(server), this_run_only });
       for (const name of names) void attempt(call('check_mcp_server', { name }));
       onclose();
     });
+    if (job.failure?.code === 'no_keyring') [lacksStore, job.failure] = [true, null];
   }
 </script>
 
-<Dialog title={server ? t.edit(server.name) : pasting ? t.paste : t.add} wide {onclose}>
-  <form class="stack" onsubmit={(event) => (event.preventDefault(), save(false))}>
-    {#if pasting}
-      <Field label={t.json}>
-        <textarea class="input code" rows="10" required spellcheck="false" placeholder={EXAMPLE} bind:value={json}
-        ></textarea>
-      </Field>
-    {:else}
-      {#if !server}<Field label={t.name}><input class="input" required maxlength="64" bind:value={name} /></Field>{/if}
-      <Field label={t.target}>
-        <input
-          class="input code"
-          required
-          spellcheck="false"
-          placeholder="npx -y …   |   https://…/mcp"
-          bind:value={target}
-        />
-      </Field>
-      <Field label={isAddress(target) ? t.headers : t.env} hint={t.pairsHint}>
-        <textarea class="input code" rows="3" spellcheck="false" bind:value={pairs}></textarea>
-      </Field>
-    {/if}
-    <p class="muted small">{t.trust}</p>
-    {#if job.failure?.code === 'no_keyring'}
-      <Notice tone="attention">
-        {t.noKeyring}
-        {#snippet actions()}<Button small onclick={() => save(true)}>{t.thisRunOnly}</Button>{/snippet}
-      </Notice>
-    {:else}
-      <FailureNotice failure={job.failure} />
-    {/if}
-    <div class="row">
-      <span class="grow"></span>
-      <Button onclick={onclose}>{common.cancel}</Button>
-      <Button type="submit" kind="primary" busy={job.busy}>{server ? common.save : common.add}</Button>
-    </div>
-  </form>
-</Dialog>
+<FormDialog
+  title={server ? t.edit(server.name) : pasting ? t.paste : t.add}
+  action={server ? common.save : common.add}
+  wide
+  {job}
+  onsubmit={() => save(false)}
+  {onclose}
+>
+  {#if pasting}
+    <Field label={t.json}>
+      <textarea class="input code" rows="10" required spellcheck="false" placeholder={EXAMPLE} bind:value={json}
+      ></textarea>
+    </Field>
+  {:else}
+    {#if !server}<Field label={t.name}><input class="input" required maxlength="64" bind:value={name} /></Field>{/if}
+    <Field label={t.target}>
+      <input
+        class="input code"
+        required
+        spellcheck="false"
+        placeholder="npx -y …   |   https://…/mcp"
+        bind:value={target}
+      />
+    </Field>
+    <Field label={isAddress(target) ? t.headers : t.env} hint={t.pairsHint}>
+      <textarea class="input code" rows="3" spellcheck="false" bind:value={pairs}></textarea>
+    </Field>
+  {/if}
+  <p class="muted small">{t.trust}</p>
+  {#if lacksStore}
+    <Notice tone="attention" alert>
+      {t.noKeyring}
+      {#snippet actions()}<Button small onclick={() => save(true)}>{t.thisRunOnly}</Button>{/snippet}
+    </Notice>
+  {/if}
+</FormDialog>
 
 <style>
   .code {

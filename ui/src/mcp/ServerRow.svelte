@@ -1,10 +1,8 @@
 <script lang="ts">
-  import Pencil from '@lucide/svelte/icons/pencil';
-  import Trash from '@lucide/svelte/icons/trash-2';
   import { call, openLink } from '../bridge';
-  import { Badge, Button, common, confirm, FailureNotice, Job, Notice, Switch } from '../kit';
-  import type { Tone } from '../kit/types';
+  import { Badge, Button, common, Job, Notice, type Tone } from '../kit';
   import type { McpState, McpStatus } from '../protocol';
+  import Connection from '../settings/Connection.svelte';
   import { app } from '../state/app.svelte';
   import { targetOf } from './form';
   import { stateNames, t } from './strings';
@@ -23,24 +21,21 @@
   const signIn = () => job.run(async () => openLink(await call('sign_in_mcp_server', { name })));
   const signOut = () =>
     job.run(() => call('sign_out_mcp_server', { name }).then(() => call('check_mcp_server', { name })));
-  const turn = (on: boolean) => job.run(() => app.set(['mcp', 'servers', name, 'disabled'], on ? null : true));
-
-  async function remove() {
-    if (await confirm({ title: t.remove(name), text: t.removeText, action: common.remove })) {
-      await job.run(() => call('remove_mcp_server', { name }));
-    }
-  }
+  const controls = $derived({
+    edit: { label: t.edit(name), run: onedit },
+    remove: { label: t.remove(name), warning: t.removeText, run: () => call('remove_mcp_server', { name }) },
+    turn: {
+      label: t.use(name),
+      on: !settings.disabled,
+      run: (on: boolean) => app.set(['mcp', 'servers', name, 'disabled'], on ? null : true),
+    },
+  });
+  const badge = $derived({ words: stateNames[condition.kind], tone: TONES[condition.kind] });
 </script>
 
-<div class="stack" data-server={name} data-state={condition.kind}>
-  <div class="row">
-    <div class="grow">
-      <div class="row wrap">
-        <strong>{name}</strong>
-        <Badge tone={TONES[condition.kind]}>{stateNames[condition.kind]}</Badge>
-      </div>
-      <p class="muted clip target" title={targetOf(settings)}>{targetOf(settings)}</p>
-    </div>
+<Connection {name} {badge} {job} {controls} data-server={name} data-state={condition.kind}>
+  {#snippet summary()}<p class="muted clip target" title={targetOf(settings)}>{targetOf(settings)}</p>{/snippet}
+  {#snippet nextStep()}
     {#if condition.kind === 'needs_sign_in'}
       <Button small kind="primary" busy={job.busy} onclick={signIn}>{t.signIn}</Button>
     {:else if condition.kind === 'signing_in'}
@@ -50,17 +45,13 @@
     {:else if condition.kind === 'running' && server.signed_in}
       <Button small onclick={signOut}>{t.signOut}</Button>
     {/if}
-    <Button small kind="quiet" icon={Pencil} label={t.edit(name)} onclick={onedit} />
-    <Button small kind="quiet" icon={Trash} label={t.remove(name)} onclick={remove} />
-    <Switch label={t.use(name)} checked={!settings.disabled} onchange={turn} />
-  </div>
+  {/snippet}
   {#if condition.kind === 'failed'}
     <Notice tone="danger">
-      <p class="words">{condition.message}</p>
+      <p class="lines">{condition.message}</p>
       {#snippet actions()}<Button small onclick={check}>{common.retry}</Button>{/snippet}
     </Notice>
   {/if}
-  <FailureNotice failure={job.failure} />
   {#if tools.length && condition.kind !== 'off'}
     <details>
       <summary class="muted small">{t.tools(tools.length)}</summary>
@@ -74,16 +65,9 @@
       </ul>
     </details>
   {/if}
-</div>
+</Connection>
 
 <style>
-  .stack {
-    gap: 8px;
-  }
-  strong {
-    font-weight: 580;
-    overflow-wrap: anywhere;
-  }
   .target,
   code {
     font: 12px/1.8 var(--mono);
@@ -91,16 +75,8 @@
   code {
     margin-right: 6px;
   }
-  .words {
-    white-space: pre-wrap;
-  }
-  summary {
-    width: fit-content;
-    cursor: pointer;
-  }
   ul {
-    margin: 6px 0 0;
-    padding: 0;
+    margin-top: 6px;
   }
   li {
     min-height: 28px;

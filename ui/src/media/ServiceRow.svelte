@@ -1,6 +1,6 @@
 <!-- One outside service: how it stands, and the form that sets it up. -->
 <script lang="ts">
-  import { attempt, Button, common, Dialog, FailureNotice, Field, Job, KeyInput, Row, Secret, toast } from '../kit';
+  import { attempt, Button, common, Field, FormDialog, Job, KeyInput, Row, Secret, toast } from '../kit';
   import { app } from '../state/app.svelte';
   import { t } from './strings';
   import type { Setting } from './types';
@@ -10,7 +10,6 @@
 
   const secret = new Secret(() => keyName);
   const job = new Job();
-  const form = $props.id();
   const stored: Record<string, string | number | null> = $derived({ ...app.settings?.media[group] });
   const keyOnly = $derived(settings.length === 0);
   const ready = $derived(keyOnly ? secret.stored : Boolean(stored.base_url && stored.model));
@@ -26,8 +25,7 @@
     await app.set(['media', group], Object.fromEntries(given));
   }
 
-  function save(event: SubmitEvent, values: typeof stored) {
-    event.preventDefault();
+  function save(values: typeof stored) {
     void job.run(async () => {
       await secret.save();
       await store(values);
@@ -55,17 +53,10 @@
 </Row>
 
 {#if draft}
-  <Dialog title={name} onclose={close}>
-    <form id={form} class="stack" onsubmit={(event) => draft && save(event, draft)}>
-      {#each settings as { id, label, hint, ...input } (id)}
-        <Field {label} {hint}><input class="input" spellcheck="false" {...input} bind:value={draft[id]} /></Field>
-      {/each}
-      <KeyInput {secret} label={t.key} hint={keyOnly ? undefined : t.keyHint} />
-      <FailureNotice failure={job.failure} />
-    </form>
-    {#snippet actions()}
-      <Button onclick={close}>{common.cancel}</Button>
-      <Button kind="primary" type="submit" {form} busy={job.busy}>{common.save}</Button>
-    {/snippet}
-  </Dialog>
+  <FormDialog title={name} {job} onsubmit={() => draft && save(draft)} onclose={close}>
+    {#each settings as { id, label, hint, ...input } (id)}
+      <Field {label} {hint}><input class="input" spellcheck="false" {...input} bind:value={draft[id]} /></Field>
+    {/each}
+    <KeyInput {secret} label={t.key} hint={keyOnly ? undefined : t.keyHint} />
+  </FormDialog>
 {/if}

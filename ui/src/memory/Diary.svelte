@@ -1,7 +1,7 @@
 <script lang="ts">
   import MessageSquare from '@lucide/svelte/icons/message-square';
   import NotebookPen from '@lucide/svelte/icons/notebook-pen';
-  import Trash from '@lucide/svelte/icons/trash-2';
+  import Trash from '@lucide/svelte/icons/trash';
   import { call } from '../bridge';
   import { attempt, Button, common, confirm, Empty, FailureNotice, locale, Query, Section } from '../kit';
   import { chat } from '../state/chat.svelte';

@@ -2,7 +2,7 @@
   import Brain from '@lucide/svelte/icons/brain';
   import Pencil from '@lucide/svelte/icons/pencil';
   import Plus from '@lucide/svelte/icons/plus';
-  import Trash from '@lucide/svelte/icons/trash-2';
+  import Trash from '@lucide/svelte/icons/trash';
   import { call } from '../bridge';
   import { attempt, Button, common, confirm, Empty, FailureNotice, format, LongList, Query, Section } from '../kit';
   import type { Memory } from '../protocol';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { call } from '../bridge';
-  import { Button, common, Dialog, FailureNotice, Field, Job, onEnter, Row, Switch } from '../kit';
+  import { Field, FormDialog, Job, onEnter, Row, Switch } from '../kit';
   import type { Memory } from '../protocol';
   import { t } from './strings';
 
@@ -15,12 +15,7 @@
   }
 </script>
 
-<Dialog title={entry.memory ? t.edit : t.add} {onclose}>
+<FormDialog title={entry.memory ? t.edit : t.add} ready={text.trim() !== ''} {job} onsubmit={save} {onclose}>
   <Field label={t.text}><textarea class="input" rows="3" bind:value={text} onkeydown={onEnter(save)}></textarea></Field>
   <Row label={t.isProfile}><Switch label={t.isProfile} checked={profile} onchange={(on) => (profile = on)} /></Row>
-  <FailureNotice failure={job.failure} />
-  {#snippet actions()}
-    <Button onclick={onclose}>{common.cancel}</Button>
-    <Button kind="primary" busy={job.busy} disabled={!text.trim()} onclick={save}>{common.save}</Button>
-  {/snippet}
-</Dialog>
+</FormDialog>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { call } from '../bridge';
-  import { Button, Dialog, Field, onEnter, Query, Select } from '../kit';
+  import { Field, FormDialog, Query, Select } from '../kit';
   import type { ModelChoice } from '../protocol';
   import { app } from '../state/app.svelte';
   import { presetOf, providerName } from './providers';
@@ -52,7 +52,7 @@
   }
 
   function useTyped() {
-    if (!typed?.model.trim()) return;
+    if (!typed) return;
     onchange({ provider: typed.provider, model: typed.model.trim() });
     typed = null;
   }
@@ -70,7 +70,13 @@
 
 {#if typed}
   {const choice = $derived(typed)}
-  <Dialog title={t.model} onclose={() => (typed = null)}>
+  <FormDialog
+    title={t.model}
+    action={t.use}
+    ready={choice.model.trim() !== ''}
+    onsubmit={useTyped}
+    onclose={() => (typed = null)}
+  >
     <Field label={t.service}>
       <Select
         value={choice.provider}
@@ -79,8 +85,7 @@
       />
     </Field>
     <Field label={t.modelName}>
-      <input class="input" spellcheck="false" bind:value={choice.model} onkeydown={onEnter(useTyped)} />
+      <input class="input" spellcheck="false" bind:value={choice.model} />
     </Field>
-    {#snippet actions()}<Button kind="primary" onclick={useTyped}>{t.use}</Button>{/snippet}
-  </Dialog>
+  </FormDialog>
 {/if}

@@ -62,7 +62,13 @@
   {#each Object.entries(providers) as [id, settings] (id)}
     <Row label={providerName(id, presets.value)} hint={settings?.base_url ?? presetOf(id, presets.value)?.base_url}>
       <Button small onclick={() => (form = { editing: id })}>{common.edit}</Button>
-      <Button kind="quiet" small icon={Trash} label={common.remove} onclick={() => attempt(remove(id))} />
+      <Button
+        kind="quiet"
+        small
+        icon={Trash}
+        label="{common.remove}: {providerName(id, presets.value)}"
+        onclick={() => attempt(remove(id))}
+      />
     </Row>
   {:else}
     <Empty icon={KeyRound} title={t.noServices}>{t.noServicesHint}</Empty>

@@ -4,7 +4,7 @@
   import { Button, FailureNotice, Field, Job, KeyInput, Secret, Select } from '../kit';
   import type { Api, ModelChoice, Preset } from '../protocol';
   import { app } from '../state/app.svelte';
-  import { connectProvider, keyName, presetOf } from './providers';
+  import { connectProvider, hostOf, idOf, keyName, presetOf } from './providers';
   import { t } from './strings';
 
   type Props = { presets: Preset[]; editing?: string; onconnected: (choice: ModelChoice) => Promise<unknown> };
@@ -27,14 +27,7 @@
   let suggestion = $derived(main?.provider === (editing ?? service) ? OTHER : (preset?.models[0] ?? OTHER));
   let typedModel = $derived(main?.provider === (editing ?? service) ? main.model : '');
 
-  /** A service with no preset goes by its host. */
-  const host = $derived(
-    address
-      .replace(/^\s*\w+:\/\/(.*@)?/, '')
-      .replace(/[/?#\s].*/, '')
-      .replace(/[^\w-]+/g, '-'),
-  );
-  const provider = $derived(editing ?? (service || host || 'custom'));
+  const provider = $derived(editing ?? (service || idOf(hostOf(address)) || 'custom'));
   const secret = new Secret(() => keyName(provider));
   const job = new Job();
   const lacksKey = $derived(preset?.needs_key && !secret.stored && !secret.typed.trim());

@@ -10,8 +10,15 @@ export function presetOf(provider: string, presets: Preset[] = []): Preset | und
   return presets.find(({ id }) => id === name);
 }
 
-export const providerName = (provider: string, presets?: Preset[]) =>
-  provider === 'builtin' ? t.builtin : (presetOf(provider, presets)?.name ?? provider);
+/** A service with no preset goes by its address. */
+export function providerName(provider: string, presets?: Preset[]): string {
+  if (provider === 'builtin') return t.builtin;
+  const host = hostOf(app.settings.models.providers[provider]?.base_url ?? '');
+  return presetOf(provider, presets)?.name ?? (idOf(host) === provider ? host : provider);
+}
+
+export const hostOf = (address: string) => address.replace(/^\s*\w+:\/\/(.*@)?/, '').replace(/[/?#\s].*/, '');
+export const idOf = (host: string) => host.replace(/[^\w-]+/g, '-');
 
 /** Sets a provider up and proves it with one real call. If that fails, its settings are put back. */
 export async function connectProvider(

@@ -1,11 +1,13 @@
 <script lang="ts">
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { untrack } from 'svelte';
+  import { MediaQuery } from 'svelte/reactivity';
   import { call } from '../bridge';
   import { attempt, Avatar, Button, Notice, shortcut } from '../kit';
   import type { Choice, Prompt } from '../protocol';
   import { app } from '../state/app.svelte';
   import { chat } from '../state/chat.svelte';
+  import { navigation, PANEL_COVERS } from '../state/navigation.svelte';
   import ActionDetail from './ActionDetail.svelte';
   import Countdown from './Countdown.svelte';
   import { askerOf, cautions, promptTitle, t } from './strings';
@@ -17,11 +19,16 @@
   const GRACE_MS = 500;
 
   let armed = $state(false);
+  const narrow = new MediaQuery(PANEL_COVERS);
+  /** Under a panel that lies over the page, it shows only who asks. Nothing can be answered unseen. */
+  const folded = $derived(narrow.current && navigation.panel !== null);
   const task = $derived(app.cards.get(prompt.ticket ?? '')?.task.slice(0, 200));
   const elsewhere = $derived(prompt.conversation !== chat.id && app.conversations.get(prompt.conversation)?.title);
   const lasting = $derived<Choice[]>(!prompt.lasting ? [] : prompt.ticket ? ['always', 'ticket'] : ['always']);
 
   $effect(() => {
+    armed = false;
+    if (folded) return;
     const timer = setTimeout(() => (armed = true), GRACE_MS);
     return () => clearTimeout(timer);
   });
@@ -30,10 +37,16 @@
     if (untrack(() => focused)) dialog.focus();
   }
 
+  function unfold() {
+    if (folded) navigation.panel = null;
+  }
+
   function answer(choice: Choice) {
     armed = false;
     void attempt(call('answer', { prompt: prompt.prompt, choice })).then(() => (armed = true));
-    document.getElementById('composer')?.focus();
+    (document.getElementById('composer') ?? document.querySelector<HTMLElement>('main h1'))?.focus({
+      preventScroll: true,
+    });
   }
 
   /** What is agreed to here stays in force, so "once" would mislead. */
@@ -42,20 +55,23 @@
 
 <div
   id="prompt"
-  class="box"
+  class={['box', { folded }]}
   role="alertdialog"
   aria-modal="false"
   aria-labelledby="prompt-title"
   tabindex="-1"
+  onfocus={unfold}
   {@attach enter}
 >
   <div class="head row">
     <Avatar member={app.member(askerOf(prompt))} size={34} />
     <div class="grow">
-      <p id="prompt-title">{promptTitle(prompt)}</p>
+      <p id="prompt-title" class={{ clip: folded }}>{promptTitle(prompt)}</p>
       <p class="muted small clip">{[elsewhere && t.inChat(elsewhere), task].filter(Boolean).join(' · ')}</p>
     </div>
-    {#if app.prompts.length > 1}
+    {#if folded}
+      <Button small onclick={() => document.getElementById('prompt')?.focus()}>{t.show}</Button>
+    {:else if app.prompts.length > 1}
       <Button kind="quiet" small title={t.next} onclick={onnext}>
         {t.position(position, app.prompts.length)}<ChevronRight size={14} aria-hidden="true" />
       </Button>
@@ -91,6 +107,15 @@
     border-radius: 18px;
     box-shadow: 0 0 0 3px var(--brass-soft);
     pointer-events: auto;
+  }
+  .folded {
+    position: absolute;
+    inset: auto 12px 12px;
+    width: auto;
+    padding-bottom: 3px;
+  }
+  .folded :is(.detail, .choices) {
+    display: none;
   }
   #prompt:focus-visible {
     border-color: var(--accent);

@@ -64,6 +64,7 @@ export const t = strings({
   timeLeft: ['With no answer by then, it will not be done', '到时仍未答复，就不会执行'],
   position: [(at: number, n: number) => `${at} of ${n}`, (at: number, n: number) => `${at}/${n}`],
   byKeyboard: [(keys: string) => `${keys} to answer by keyboard`, (keys: string) => `按 ${keys} 用键盘答复`],
+  show: ['Show', '查看'],
   next: ['Next request', '下一个请求'],
   howToAnswer: [
     () => `Answer in Retinue. ${shortcut('.')} goes to the request.`,

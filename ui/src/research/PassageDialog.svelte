@@ -23,31 +23,33 @@
 {#if citation}
   {const { name, verdict, quotation, source, passage } = $derived(citation)}
   <Dialog title={t.citation(index + 1)} wide {onclose}>
-    <Notice tone={TONES[verdict]} title={verdicts[verdict]}>
-      {#if verdict === 'never_read'}<p>{name}</p>{/if}
-      {#if quotation && verdict !== 'verified'}<p>{t.quoted} “{quotation}”</p>{/if}
-    </Notice>
-    {#if source}
-      <div>
-        <p class="title">{source.title || source.origin}</p>
-        {#if source.title}<p class="muted small clip">{source.origin}</p>{/if}
-        <p class="muted small">
-          S{source.number} · {sourceKinds[source.kind]} · {t.saved(format.dateTime(source.read_at))}
-        </p>
-      </div>
-    {/if}
-    {#if passage}
-      {#if verdict === 'not_in_source'}<p class="eyebrow">{t.closest}</p>{/if}
-      {#key passage}
-        <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-        <!-- prettier-ignore -->
-        <blockquote tabindex="0">{passage.before}{#if passage.text}<mark class={verdict} {@attach centre}>{passage.text}</mark>{/if}{passage.after}</blockquote>
-      {/key}
-    {/if}
-    <div class="row">
+    <div class="citation stack">
+      <Notice tone={TONES[verdict]} title={verdicts[verdict]}>
+        {#if verdict === 'never_read'}<p>{name}</p>{/if}
+        {#if quotation && verdict !== 'verified'}<p>{t.quoted(quotation)}</p>{/if}
+      </Notice>
+      {#if source}
+        <div>
+          <p class="title">{source.title || source.origin}</p>
+          {#if source.title}<p class="muted small clip">{source.origin}</p>{/if}
+          <p class="muted small">
+            S{source.number} · {sourceKinds[source.kind]} · {t.saved(format.dateTime(source.read_at))}
+          </p>
+        </div>
+      {/if}
+      {#if passage}
+        {#if verdict === 'not_in_source'}<p class="eyebrow">{t.closest}</p>{/if}
+        {#key passage}
+          <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+          <!-- prettier-ignore -->
+          <blockquote tabindex="0">{passage.before}{#if passage.text}<mark class={verdict} {@attach centre}>{passage.text}</mark>{/if}{passage.after}</blockquote>
+        {/key}
+      {/if}
+    </div>
+    {#snippet actions()}
       {#if citations.length > 1}
         <Button kind="quiet" small icon={ChevronLeft} label={t.previous} onclick={() => step(-1)} />
-        <span class="muted small numeric">{index + 1} / {citations.length}</span>
+        <span class="muted small numeric" aria-live="polite">{index + 1} / {citations.length}</span>
         <Button kind="quiet" small icon={ChevronRight} label={t.next} onclick={() => step(1)} />
       {/if}
       <span class="grow"></span>
@@ -56,16 +58,20 @@
       {:else if source && source.kind !== 'tool'}
         <Button onclick={() => attempt(openFile(source.origin))}>{t.openFile}</Button>
       {/if}
-    </div>
+    {/snippet}
   </Dialog>
 {/if}
 
 <style>
+  /* One height for every citation, so that Next stays under the pointer. */
+  .citation {
+    height: min(420px, 100vh - 190px);
+  }
   .title {
     font-weight: 580;
   }
   blockquote {
-    max-height: min(320px, 40vh);
+    min-height: 72px;
     margin: 0;
     padding: 14px 18px;
     overflow-y: auto;

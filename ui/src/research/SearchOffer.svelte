@@ -37,7 +37,9 @@
       {#if !hasKey}<Button small onclick={() => (hasKey = true)}>{t.ownKey}</Button>{/if}
       <Button small onclick={() => choose('wikipedia')}>{t.wikipediaOnly}</Button>
     </div>
-    {#if hasKey}<div class="box"><ServiceForm services={['tavily', 'brave', 'bocha', 'searxng']} /></div>{/if}
+    {#if hasKey}<div class="box" {@attach (form) => form.querySelector('select')?.focus()}>
+        <ServiceForm services={['tavily', 'brave', 'bocha', 'searxng']} />
+      </div>{/if}
   </div>
 </Notice>
 

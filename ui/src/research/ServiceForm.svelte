@@ -53,7 +53,7 @@
       <input class="input" type="url" required placeholder="http://localhost:8080" bind:value={address} />
     </Field>
   {/if}
-  <FailureNotice failure={job.failure} />
+  <FailureNotice failure={job.failure} fromModel={false} />
   {#if needsSetUp(service)}
     <div class="row wrap">
       <Button type="submit" kind="primary" busy={job.busy}>{service === inUse ? t.check : t.use}</Button>

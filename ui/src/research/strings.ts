@@ -7,7 +7,7 @@ export const t = strings({
     'Research also looks in the chat’s folder. Only the search words go to the service.',
     '调研也会查找对话的文件夹。只有搜索词会发给搜索服务。',
   ],
-  service: ['Search with', '使用'],
+  service: ['Search with', '搜索方式'],
   key: ['API key', 'API 密钥'],
   address: ['Address', '地址'],
   getKey: ['Get a key', '获取密钥'],
@@ -33,7 +33,7 @@ export const t = strings({
   wikipediaOnly: ['Wikipedia only', '只用维基百科'],
 
   citation: [(n: number) => `Citation ${n}`, (n: number) => `引用 ${n}`],
-  quoted: ['The report quotes', '报告引用'],
+  quoted: [(words: string) => `The report quotes “${words}”`, (words: string) => `报告的引文是：“${words}”`],
   closest: ['The closest passage in the source', '来源中最接近的段落'],
   saved: [(when: string) => `As read on ${when}`, (when: string) => `读取于 ${when}`],
   previous: ['Previous citation', '上一条引用'],

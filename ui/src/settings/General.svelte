@@ -4,7 +4,15 @@
   import NumberSetting from './NumberSetting.svelte';
   import { t } from './strings';
 
-  const keys = $derived({ N: t.keyNew, L: t.keyComposer, '.': t.keyPrompt, J: t.keyActivity, D: t.keyCalls });
+  const keys = $derived({
+    N: t.keyNew,
+    K: t.keySearch,
+    L: t.keyComposer,
+    '.': t.keyPrompt,
+    J: t.keyActivity,
+    D: t.keyCalls,
+    ',': t.sections,
+  });
 </script>
 
 <Section title={t.window}>

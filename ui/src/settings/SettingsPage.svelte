@@ -6,10 +6,11 @@
   import { t } from './strings';
 
   const section = $derived(settingsSections.find(({ id }) => id === navigation.part) ?? settingsSections[0]);
+  const arrive = (nav: HTMLElement) => nav.querySelector<HTMLElement>('[aria-current]')?.focus();
 </script>
 
 <div class="settings">
-  <nav aria-label={t.sections}>
+  <nav aria-label={t.sections} {@attach arrive}>
     {#each settingsSections as { id, title, icon } (id)}
       <NavItem label={local(title)} {icon} current={id === section?.id} onclick={() => navigation.go('settings', id)} />
     {/each}
@@ -45,6 +46,11 @@
     }
     nav > :global(button) {
       width: auto;
+    }
+  }
+  @media (max-width: 680px) {
+    nav :global(svg) {
+      display: none;
     }
   }
 </style>

@@ -22,6 +22,7 @@ export const t = strings({
   dollars: ['USD', '美元'],
   keyboard: ['Keyboard', '快捷键'],
   keyNew: ['New chat', '新对话'],
+  keySearch: ['Search', '搜索'],
   keyComposer: ['Go to the message box', '跳到输入框'],
   keyPrompt: ['Go to a permission request', '跳到权限请求'],
   keyActivity: ['Activity', '动态'],

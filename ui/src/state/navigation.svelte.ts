@@ -1,3 +1,6 @@
+/** Where a panel lies over the page, as Panel.svelte's styles have it. */
+export const PANEL_COVERS = '(max-width: 1100px)';
+
 class Navigation {
   /** `chat`, `settings`, or the id of one of the registry's pages. */
   page = $state('chat');
@@ -11,6 +14,7 @@ class Navigation {
     this.page = page;
     this.part = part;
     this.drawer = false;
+    if (matchMedia(PANEL_COVERS).matches) this.panel = null;
   }
 
   toggle(panel: 'activity' | 'debug') {

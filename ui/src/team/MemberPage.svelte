@@ -2,7 +2,7 @@
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import { call } from '../bridge';
   import { attempt, Avatar, Badge, Button, common, confirm, FailureNotice, Job, local } from '../kit';
-  import { Markdown, Page, Row, Section, toast } from '../kit';
+  import { Markdown, Page, Row, Section, takeFocus, toast } from '../kit';
   import ModelPicker from '../models/ModelPicker.svelte';
   import type { Member, ModelChoice } from '../protocol';
   import { app } from '../state/app.svelte';
@@ -65,8 +65,7 @@
       {#if draft === null}
         <Markdown text={member.persona} />
       {:else}
-        <textarea class="input" rows="14" aria-label={t.persona} bind:value={draft} {@attach (box) => box.focus()}
-        ></textarea>
+        <textarea class="input" rows="14" aria-label={t.persona} bind:value={draft} {@attach takeFocus}></textarea>
         <div class="row">
           <Button kind="primary" busy={job.busy} onclick={() => save(draft)}>{common.save}</Button>
           <Button onclick={() => (draft = null)}>{common.cancel}</Button>

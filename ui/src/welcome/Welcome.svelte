@@ -5,7 +5,7 @@
   import KeyRound from '@lucide/svelte/icons/key-round';
   import { call } from '../bridge';
   import Logo from '../frame/Logo.svelte';
-  import { attempt, Avatar, Button, common, FailureNotice, language, Query } from '../kit';
+  import { attempt, Avatar, Button, common, FailureNotice, holdFocus, language, Query, takeFocus } from '../kit';
   import BuiltinModels from '../models/BuiltinModels.svelte';
   import ProviderForm from '../models/ProviderForm.svelte';
   import ProxyInput from '../models/ProxyInput.svelte';
@@ -14,6 +14,8 @@
   import { t } from './strings';
 
   let way = $state<'builtin' | 'key' | null>(null);
+  /** The way that was just left, whose button gets the keyboard back. */
+  let left = $state<typeof way>(null);
   const presets = new Query(() => call('presets'));
 
   async function finish(choice?: ModelChoice) {
@@ -25,15 +27,17 @@
   const switchLanguage = () => attempt(app.set(['window', 'language'], language() === 'en' ? 'zh' : 'en'));
 </script>
 
-<main>
+<main {@attach holdFocus}>
   <div class="corner row">
-    {#if way}<Button kind="quiet" icon={ArrowLeft} onclick={() => (way = null)}>{common.back}</Button>{/if}
+    {#if way}<Button kind="quiet" icon={ArrowLeft} onclick={() => ([left, way] = [way, null])}>
+        {common.back}
+      </Button>{/if}
     <span class="grow"></span>
     <Button kind="quiet" onclick={switchLanguage}>{t.otherLanguage}</Button>
   </div>
   {#if way}
     <div class="step stack">
-      <h1 class="display" tabindex="-1" {@attach (title) => title.focus()}>{t[way]}</h1>
+      <h1 class="display" tabindex="-1" {@attach takeFocus}>{t[way]}</h1>
       <p class="muted">{t[`${way}Hint`]}</p>
       <div class="form box">
         {#if way === 'builtin'}
@@ -61,7 +65,7 @@
       <p class="eyebrow">{t.question}</p>
       <div class="ways">
         {#each [['builtin', Cpu], ['key', KeyRound]] as const as [id, Glyph] (id)}
-          <button class="box" onclick={() => (way = id)}>
+          <button class="box" onclick={() => (way = id)} {@attach left === id && takeFocus}>
             <b class="row"><Glyph size={18} color="var(--accent)" aria-hidden="true" />{t[id]}</b>
             <span class="muted">{t[`${id}Hint`]}</span>
           </button>
@@ -145,5 +149,32 @@
   b {
     font-size: 15px;
     font-weight: 600;
+  }
+  @media (max-height: 620px) {
+    .start,
+    .step {
+      padding-bottom: 16px;
+    }
+    .start > :global(img) {
+      display: none;
+    }
+    .start h1,
+    .step h1 {
+      margin-top: 4px;
+      font-size: 28px;
+    }
+    .intro {
+      font-size: 14px;
+    }
+    .team {
+      margin: 0;
+    }
+    .ways {
+      gap: 8px;
+    }
+    .ways button {
+      gap: 2px;
+      padding: 10px 14px;
+    }
   }
 </style>
