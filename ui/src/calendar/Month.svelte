@@ -52,7 +52,9 @@
                 {#each shown as { uid, start, event } (uid + start)}
                   <span class={['line clip', isDay(start) ? 'whole' : 'timed']}>{event.title || t.untitled}</span>
                 {/each}
-                {#if shown.length < on.length}<span class="line muted">{t.more(on.length - shown.length)}</span>{/if}
+                {#if shown.length < on.length}<span class="line clip muted">
+                    {t.more(on.length - shown.length)}
+                  </span>{/if}
               </button>
             </td>
           {/each}

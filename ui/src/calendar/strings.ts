@@ -18,7 +18,7 @@ export const t = strings({
   imported: [(n: number) => `${plural(n, 'event')} imported`, (n: number) => `已导入 ${n} 个日程`],
   leftOut: ['These were left out:', '以下内容没有导入：'],
   exported: [(n: number) => `${plural(n, 'event')} exported`, (n: number) => `已导出 ${n} 个日程`],
-  more: [(n: number) => `${n} more`, (n: number) => `还有 ${n} 个`],
+  more: [(n: number) => `${n} more`, (n: number) => `另 ${n} 个`],
   nothingOn: [
     'Nothing on this day. Add an event, or just ask in a chat.',
     '这一天没有安排。可以新建日程，也可以在对话里直接说。',

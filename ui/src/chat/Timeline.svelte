@@ -22,6 +22,7 @@
   let lastTop = 0;
   const stream = $derived(app.streams.get(conversation));
   const replying = $derived(app.turns.has(conversation));
+  const asking = $derived(app.prompts.some((prompt) => prompt.conversation === conversation && !prompt.ticket));
   const atEnd = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR;
 
   function follow() {
@@ -101,7 +102,9 @@
     {#if replying || stream}
       <div class="line" id="streaming" aria-busy="true">
         <Voice>
-          {#if stream}<StreamingMarkdown {stream} />{:else}<p class="muted thinking">{t.thinking}</p>{/if}
+          {#if stream}<StreamingMarkdown {stream} />{:else}<p class="muted thinking">
+              {asking ? t.asking : t.thinking}
+            </p>{/if}
         </Voice>
       </div>
     {/if}

@@ -24,6 +24,7 @@ export const t = strings({
   message: [(name: string) => `Message ${name}`, (name: string) => `给${name}发消息`],
   you: ['You:', '你：'],
   thinking: ['Thinking…', '思考中…'],
+  asking: ['Waiting for your answer…', '等你答复…'],
   earlier: ['Show earlier messages', '显示更早的消息'],
   latest: ['Go to the latest message', '回到最新消息'],
   stopReply: ['Stop the reply', '停止回复'],

@@ -57,10 +57,15 @@
     void attempt(call('overview').then(({ today }) => (app.today = today)));
   }
 
+  /** A window that has grown has no drawer, and its page must not stay inert. */
+  function onresize() {
+    if (navigation.drawer && !document.getElementById('drawer')?.offsetParent) navigation.drawer = false;
+  }
+
   $effect(raiseAlerts);
 </script>
 
-<svelte:window {onkeydown} {onfocus} onresize={() => (navigation.drawer = false)} />
+<svelte:window {onkeydown} {onfocus} {onresize} />
 
 <div class="frame">
   <Sidebar />

@@ -10,8 +10,13 @@
   const statuses = $derived([...app.openCards.values()].map(({ status }) => status));
   const waiting = $derived(statuses.filter((status) => status === 'waiting').length);
   const running = $derived(statuses.length - waiting);
+  const spent = $derived(format.cost(app.today));
   const conversation = $derived(navigation.page === 'chat' ? chat.conversation : undefined);
 </script>
+
+{#snippet fitted(full: string, brief: string)}<span class="full">{full}</span><span class="brief">
+    {brief}
+  </span>{/snippet}
 
 <header class="row">
   <span class="drawer">
@@ -44,8 +49,8 @@
   >
     <span class={['dot', { running }]}></span>
     <span>{t.running(running)}</span>
-    {#if waiting}<span class="part waiting">{t.waiting(waiting)}</span>{/if}
-    <span class="part muted">{t.spentToday(format.cost(app.today))}</span>
+    {#if waiting}<span class="part waiting">{@render fitted(t.waiting(waiting), t.waitingInBrief(waiting))}</span>{/if}
+    <span class="part muted">{@render fitted(t.spentToday(spent), spent)}</span>
   </button>
 </header>
 
@@ -104,6 +109,17 @@
     }
     .spend {
       display: none;
+    }
+  }
+  .brief {
+    display: none;
+  }
+  @media (max-width: 560px) {
+    .full {
+      display: none;
+    }
+    .brief {
+      display: inline;
     }
   }
 </style>

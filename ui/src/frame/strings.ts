@@ -32,6 +32,7 @@ export const t = strings({
   thisChat: [(cost: string) => `This chat: ${cost}`, (cost: string) => `本对话：${cost}`],
   running: [(n: number) => `${n} running`, (n: number) => `${n} 个进行中`],
   waiting: [(n: number) => `${n} waiting for you`, (n: number) => `${n} 个等你处理`],
+  waitingInBrief: [(n: number) => `${n} waiting`, (n: number) => `${n} 个等你`],
   spentToday: [(cost: string) => `Today ${cost}`, (cost: string) => `今日 ${cost}`],
   activity: ['Activity', '动态'],
   reminder: ['Reminder', '提醒'],

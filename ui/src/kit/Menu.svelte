@@ -7,6 +7,7 @@
 
   let { label, icon, items, children }: { label: string; icon: Icon; items: MenuItem[]; children?: Snippet } = $props();
   let anchor = $state.raw<HTMLElement | null>(null);
+  let shown = $state.raw<HTMLElement>();
   const GAP = 6;
 
   function close() {
@@ -41,7 +42,7 @@
   }
 </script>
 
-<svelte:window onresize={() => anchor && close()} />
+<svelte:window onresize={() => shown && place(shown)} />
 
 <Button
   kind="quiet"
@@ -55,7 +56,16 @@
 />
 {#if anchor}
   <div class="backdrop" role="presentation" onclick={close}></div>
-  <div class="menu box" role="menu" aria-label={label} tabindex="-1" {onkeydown} {onfocusout} {@attach place}>
+  <div
+    class="menu box"
+    role="menu"
+    aria-label={label}
+    tabindex="-1"
+    {onkeydown}
+    {onfocusout}
+    bind:this={shown}
+    {@attach place}
+  >
     {#each items as item, index (index)}
       <button
         role={item.checked === undefined ? 'menuitem' : 'menuitemradio'}

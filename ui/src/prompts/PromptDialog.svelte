@@ -136,6 +136,7 @@
     max-height: 260px;
     padding: 0 14px;
     overflow-y: auto;
+    overflow-wrap: anywhere;
     outline-offset: -2px;
   }
   .detail > :global(*) {
