@@ -11,9 +11,9 @@ test: lint
 test-full: test
 	scripts/setup.sh full
 	cargo test --workspace -- --ignored
-	ROUNDS=1000 cargo test --workspace --test tools undo::
+	SEED=random ROUNDS=1000 cargo test --workspace --test tools undo::
 	tests/window/run tests/window/built-in.slow.mjs
-	MESSAGES=1000 node --test --test-reporter=spec tests/channels/faults.test.mjs tests/channels/full/*.test.mjs
+	SEED=random MESSAGES=1000 node --test --test-reporter=spec tests/channels/faults.test.mjs tests/channels/full/*.test.mjs
 
 package: ui
 	cargo build --release --workspace --bins

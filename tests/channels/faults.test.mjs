@@ -7,7 +7,7 @@ import { standInGithub } from './support/github.mjs';
 import { startRetinue, unanswered, until } from './support/retinue.mjs';
 
 const MESSAGES = Number(process.env.MESSAGES ?? 60);
-const SEED = Number(process.env.SEED ?? 1 + Math.floor(Math.random() * 1e9));
+const SEED = process.env.SEED === 'random' ? 1 + Math.floor(Math.random() * 1e9) : Number(process.env.SEED ?? 1);
 const THREADS = MESSAGES > 200 ? 20 : 5;
 const POSTS_BETWEEN_KILLS = MESSAGES > 200 ? 30 : 12;
 

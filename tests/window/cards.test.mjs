@@ -98,8 +98,7 @@ test('pictures, tables and sound have previews, and open outside', async () => {
   await window.find(card('illustrator', 'done'));
   await quiet();
   await window.click(`${card('illustrator', 'done')} [aria-expanded=false]`);
-  const drawn = (canvas) => canvas.getContext('2d').getImageData(140, 105, 1, 1).data[3] > 0;
-  await until('a thumbnail', async () => window.run(drawn, await window.find('canvas')));
+  await until('a thumbnail', () => window.run(() => document.querySelector('.thumbnail img')?.naturalWidth > 0));
   await until('the sound', async () => window.run((audio) => audio.duration > 0, await window.find('audio')));
   await window.press('sales.csv', '.file');
   await window.find('.preview td', 'Harbour');

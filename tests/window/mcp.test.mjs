@@ -138,6 +138,7 @@ test('a server can be turned off and removed', async () => {
 test('a tool that changes something asks before it runs', async () => {
   await window.chatInFolder('ask');
   await window.say('Note that I need milk.');
+  await window.find('#prompt button:not([aria-disabled])', 'Allow once');
   await window.find('[role=alertdialog], [role=dialog], dialog', 'Buy milk');
   assert.doesNotMatch(readFileSync(log, 'utf8'), /Buy milk/);
   await look('tools-prompt');

@@ -11,7 +11,7 @@ const writes = (path) => tool('write_file', { path, content: `The text of ${path
 
 function script({ isAssistant, brief, last, turn }) {
   if (isAssistant) {
-    if (last.includes('Translated 12 lines')) return 'The notes are in French: 12 lines, in 99 minutes.';
+    if (last.includes('Translated 12 lines')) return 'The notes are in French: 12 lines, in 97.5 minutes.';
     if (turn > 0) return 'Noted.';
     return delegate(
       { role: 'analyst', task: TASKS.analyst, background: true },
@@ -88,7 +88,7 @@ test('a background result makes her speak unprompted, with its source and her in
   gates.result.open();
   await window.find('.assistant', 'The notes are in French');
   assert.equal(await window.run(() => document.querySelectorAll('.person').length), 1);
-  assert.match(await window.text('.assistant mark'), /^99/);
+  assert.match(await window.text('.assistant mark'), /^97\.5/);
   await window.press('Inês Lei', '.assistant');
   await window.find(`${card('translator', 'done')} .report`, 'Translated 12 lines.');
   await window.find(`${card('translator')} .preview`, 'The text of notes.md');

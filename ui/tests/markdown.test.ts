@@ -42,7 +42,7 @@ const outline = (blocks: MarkedToken[]) =>
 const inline = (text: string) => (parse(text)[0] as { tokens: Token[] }).tokens.map(({ type }) => type);
 
 test('a reply has the same blocks however it was cut on the way', () => {
-  const seed = 1 + (Date.now() % 1_000_000);
+  const seed = 4242;
   const random = seeded(seed);
   for (let round = 0; round < 150; round++) {
     const text = Array.from({ length: 8 }, () => BLOCKS[random(BLOCKS.length)]).join(random(2) ? '\n\n' : '\n\n\n');

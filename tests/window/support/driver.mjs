@@ -1,7 +1,7 @@
 // Starts the real window under WebKitWebDriver, and speaks the little of the protocol that the tests need.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -25,6 +25,23 @@ async function freePort() {
   const { port } = server.address();
   await once(server.close(), 'close');
   return port;
+}
+
+/** The living processes of a group, each with its name and the fields of its `stat` from the state on. */
+export function processesOf(group) {
+  return readdirSync('/proc')
+    .filter(Number)
+    .flatMap((pid) => {
+      try {
+        const [, name, rest] = /\((.*)\) (.*)/.exec(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+        const fields = rest.split(' ');
+        const isDead = fields[0] === 'Z' && fields[17] === '1';
+        return Number(fields[2]) === group && !isDead ? [{ pid, name, fields }] : [];
+      } catch {
+        // It ended while it was being read.
+        return [];
+      }
+    });
 }
 
 /** A session bus that starts no services, so that no keyring, portal or tray of the machine takes part. */
@@ -51,7 +68,8 @@ export async function startDriver(binary, scratch, env) {
   function kill() {
     process.off('exit', kill);
     if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
-    return exited;
+    // The window holds the ledger's lock until it is dead too.
+    return exited.then(() => until('the window to end', () => processesOf(child.pid).length === 0));
   }
   process.on('exit', kill);
 

@@ -20,6 +20,7 @@ export const KEY = {
 
 const INHERITED = ['DISPLAY', 'XAUTHORITY', 'RETINUE_UI', 'WEBKIT_DISABLE_COMPOSITING_MODE'];
 const ELEMENT = 'element-6066-11e4-a52e-4f735466cecf';
+const IN_FLUX = /stale|no such element|intercepted|interactable/;
 export const DESKTOP = resolve(
   process.env.RETINUE_DESKTOP ?? `${process.env.CARGO_TARGET_DIR ?? 'target'}/debug/retinue-desktop`,
 );
@@ -76,6 +77,22 @@ function locate(selector, text) {
   return named((name) => name.trim() === text) ?? named((name) => name.includes(text));
 }
 
+/** Runs in the page. The driver clicks a point, so if the layout shifts first, the click is swallowed and noted. */
+function takeAim(node) {
+  if (node.matches(':disabled, [aria-disabled]')) return;
+  node.scrollIntoView({ block: 'nearest' });
+  let hasMissed = false;
+  function guard(event) {
+    hasMissed = !event.composedPath().includes(node);
+    if (!hasMissed) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+  addEventListener('click', guard, { capture: true, once: true });
+  globalThis.endAim = () => (removeEventListener('click', guard, { capture: true }), hasMissed);
+  return node;
+}
+
 class Window {
   constructor(parts) {
     Object.assign(this, parts);
@@ -119,41 +136,66 @@ class Window {
     return this.run((command) => globalThis.__TAURI_INTERNALS__.invoke('call', { command }), { type, ...args });
   }
 
-  /** Waits for an element, and if `text` is given for one with those words or that name. */
-  find(selector, text = null) {
-    return until(`${selector} ${text ?? ''}`, () => this.run(locate, selector, text)).catch(async (error) => {
+  /**
+   * Runs `use` in the page on an element, or gives nothing if there is none. An element that left the page could not
+   * be passed back, so finding and using it are one script.
+   */
+  #with(selector, text, use, ...args) {
+    const script = `(selector, text, ...args) => {
+      const node = (${locate})(selector, text);
+      return node && (${use})(node, ...args);
+    }`;
+    return this.run(script, selector, text, ...args);
+  }
+
+  /** As `until`, for work on an element that the page may replace or cover meanwhile. */
+  #until(what, work) {
+    const check = () => work().catch((error) => (IN_FLUX.test(error.code) ? false : Promise.reject(error)));
+    return until(what, check).catch(async (error) => {
       throw new Error(`${error.message}. The window says:\n${await this.run(() => document.body.innerText)}`);
     });
   }
 
+  /** Waits for an element, and if `text` is given for one with those words or that name. */
+  find(selector, text = null) {
+    return this.#until(`${selector} ${text ?? ''}`, () => this.run(locate, selector, text));
+  }
+
   async has(selector, text = null) {
-    return Boolean(await this.run(locate, selector, text));
+    return Boolean(await this.#with(selector, text, () => true));
   }
 
   gone(selector, text = null) {
-    return until(`${selector} ${text ?? ''} to go`, async () => !(await this.has(selector, text)));
+    return this.#until(`${selector} ${text ?? ''} to go`, async () => !(await this.has(selector, text)));
   }
 
   async text(selector) {
-    return this.run((node) => node.value || node.innerText, await this.find(selector));
+    const [text] = await this.#until(selector, () =>
+      this.#with(selector, null, (node) => [node.value || node.innerText]),
+    );
+    return text;
   }
 
   /** Clicks an element, once it is there and takes clicks. */
   click(selector, text = null) {
-    return until(`a click on ${selector} ${text ?? ''}`, async () => {
-      const element = await this.find(selector, text);
+    return this.#until(`a click on ${selector} ${text ?? ''}`, async () => {
+      let hasMissed;
       try {
-        const ready = (node) => (
-          node.scrollIntoView({ block: 'nearest' }),
-          !node.matches(':disabled, [aria-disabled]')
-        );
-        if (!(await this.run(ready, element))) return false;
+        const element = await this.#with(selector, text, takeAim);
+        if (!element) return false;
         await this.driver.post(`/element/${element[ELEMENT]}/click`);
-        return true;
-      } catch (error) {
-        if (/stale|intercepted|interactable/.test(error.code)) return false;
-        throw error;
+      } finally {
+        hasMissed = await this.run(() => globalThis.endAim?.());
       }
+      return !hasMissed;
+    });
+  }
+
+  #type(selector, label, prepare, text) {
+    return this.#until(`${selector} ${label ?? ''}`, async () => {
+      const field = await this.#with(selector, label, prepare);
+      if (field) await this.driver.post(`/element/${field[ELEMENT]}/value`, { text });
+      return field;
     });
   }
 
@@ -163,10 +205,8 @@ class Window {
   }
 
   /** Replaces the text of the field with this label. */
-  async fill(label, text) {
-    const field = await this.find('input, textarea', label);
-    await this.run((node) => (node.focus(), node.select()), field);
-    await this.driver.post(`/element/${field[ELEMENT]}/value`, { text });
+  fill(label, text) {
+    return this.#type('input, textarea', label, (node) => (node.focus(), node.select(), node), text);
   }
 
   /** Chooses from the select with this label. */
@@ -176,7 +216,7 @@ class Window {
       if (wanted) select.value = wanted.value;
       return wanted && select.dispatchEvent(new Event('change', { bubbles: true }));
     };
-    await until(`the option ${option}`, async () => this.run(pick, await this.find('select', label), option));
+    await this.#until(`the option ${option}`, () => this.#with('select', label, pick, option));
   }
 
   /** Types wherever the focus is, with `modifier` held. */
@@ -188,9 +228,8 @@ class Window {
   }
 
   /** Sends a message from the composer. */
-  async say(text) {
-    const composer = await this.find('#composer');
-    await this.driver.post(`/element/${composer[ELEMENT]}/value`, { text: text + KEY.enter });
+  say(text) {
+    return this.#type('#composer', null, (node) => node, text + KEY.enter);
   }
 
   /** Opens a new chat on `window.folder`. The system's folder picker is out of the driver's reach. */
