@@ -1,6 +1,6 @@
 // Generated from the protocol crate by `make bindings`. Do not edit.
 
-export type Action = { "kind": "change", changes: Array<FileChange>, } | { "kind": "new_files", paths: Array<string>, } | { "kind": "read_secret", path: string, } | { "kind": "command", command: string, network: boolean, } | { "kind": "tool", server: string, tool: string, arguments: string, } | { "kind": "fetch", url: string, } | { "kind": "folder", path: string, } | { "kind": "batch", estimate: BatchEstimate, } | { "kind": "proposal", subject: string, diff: string, } | { "kind": "schedule", terms: ScheduleTerms, next: Array<number>, };
+export type Action = { "kind": "change", changes: Array<FileChange>, } | { "kind": "new_files", paths: Array<string>, } | { "kind": "read_secret", path: string, } | { "kind": "command", command: string, network: boolean, } | { "kind": "tool", server: string, tool: string, arguments: string, } | { "kind": "fetch", url: string, } | { "kind": "folder", path: string, } | { "kind": "batch", estimate: BatchEstimate, } | { "kind": "proposal", of: ProposalKind, name: string, diff: string, } | { "kind": "schedule", terms: ScheduleTerms, next: Array<number>, };
 
 export type Agenda = { 
 /**
@@ -867,6 +867,7 @@ export type Commands = {
   team: { args: Record<symbol, never>; reply: Team };
   test_model: { args: { choice: ModelChoice, }; reply: null };
   test_search: { args: { service: SearchService, }; reply: number };
+  thumbnail: { args: { ticket: TicketId, path: string, }; reply: string };
   undo: { args: { ticket: TicketId, }; reply: null };
   update_conversation: { args: { conversation: ConversationId, title?: string | null, folders?: Array<string> | null, mode?: Mode | null, }; reply: Conversation };
   use_model_file: { args: { path: string, }; reply: BuiltinModel };

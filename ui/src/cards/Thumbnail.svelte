@@ -1,5 +1,5 @@
 <script lang="ts" module>
-  /** Pictures are read one at a time, so that fifty of them never hold up a keystroke. */
+  /** Pictures are reduced one at a time, so that fifty of them leave a core for the window. */
   let queue: Promise<unknown> = Promise.resolve();
 </script>
 
@@ -8,34 +8,26 @@
   import { format } from '../kit';
 
   let { ticket, path, onclick }: { ticket: string; path: string; onclick: () => void } = $props();
-  const [WIDTH, HEIGHT] = [280, 210];
+  let source = $state<string>();
 
-  /** Keeps a small copy and lets the picture go. */
-  async function draw(canvas: HTMLCanvasElement) {
-    const preview = canvas.isConnected && (await call('preview', { ticket, path }));
-    if (!preview || preview.kind !== 'image') return;
-    const image = Object.assign(new Image(), { src: preview.data_url });
-    await image.decode();
-    const scale = Math.min(WIDTH / image.width, HEIGHT / image.height);
-    const [width, height] = [image.width * scale, image.height * scale];
-    canvas.getContext('2d')?.drawImage(image, (WIDTH - width) / 2, (HEIGHT - height) / 2, width, height);
-  }
-
-  function drawWhenSeen(canvas: HTMLCanvasElement) {
+  function readWhenSeen(button: HTMLElement) {
+    const read = async () => button.isConnected && (source = await call('thumbnail', { ticket, path }));
     const observer = new IntersectionObserver((entries) => {
       if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
       observer.disconnect();
       // A picture that cannot be drawn keeps its name, and the reason shows when it is enlarged.
-      queue = queue.then(() => draw(canvas)).catch(() => {});
+      queue = queue.then(read).catch(() => {});
     });
-    observer.observe(canvas);
+    observer.observe(button);
     return () => observer.disconnect();
   }
 </script>
 
-<button {onclick}>
-  <canvas width={WIDTH} height={HEIGHT} {@attach drawWhenSeen}></canvas>
-  <span class="clip muted">{format.fileName(path)}</span>
+<button {onclick} {@attach readWhenSeen}>
+  <span class="thumbnail">
+    {#if source}<img src={source} alt="" draggable="false" />{/if}
+  </span>
+  <span class="name clip muted">{format.fileName(path)}</span>
 </button>
 
 <style>
@@ -48,12 +40,20 @@
   button:hover {
     border-color: var(--accent);
   }
-  canvas,
-  span {
+  span,
+  img {
     display: block;
     width: 100%;
   }
-  span {
+  .thumbnail {
+    aspect-ratio: 4 / 3;
+    contain: size;
+  }
+  img {
+    height: 100%;
+    object-fit: scale-down;
+  }
+  .name {
     padding: 3px 8px;
     font-size: 12px;
   }

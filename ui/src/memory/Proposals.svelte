@@ -1,10 +1,10 @@
 <script lang="ts">
   import Lightbulb from '@lucide/svelte/icons/lightbulb';
   import { call } from '../bridge';
-  import { nameOf } from '../cards/describe';
   import { attempt, Badge, Button, Diff, Empty, FailureNotice, format, Query, type Tone } from '../kit';
   import type { ProposalState } from '../protocol';
-  import { kinds, states, t } from './strings';
+  import { proposalTitle } from './describe';
+  import { states, t } from './strings';
 
   const proposals = new Query(() => call('proposals'), 'proposals');
   const TONES: Record<ProposalState, Tone> = {
@@ -23,7 +23,7 @@
       <article class="box stack">
         <div class="row wrap">
           <div class="grow">
-            <h2>{kinds[kind]} · {kind === 'persona' ? nameOf(name) : format.visible(name)}</h2>
+            <h2>{proposalTitle(kind, name)}</h2>
             <span class="muted small">{format.dateTime(at)}</span>
           </div>
           <Badge tone={TONES[state]}>{states[state]}</Badge>

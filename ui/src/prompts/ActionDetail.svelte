@@ -3,6 +3,7 @@
   import ChangeList from '../cards/ChangeList.svelte';
   import { nameOf } from '../cards/describe';
   import { Diff, format } from '../kit';
+  import { proposalTitle } from '../memory/describe';
   import type { Action } from '../protocol';
   import { t } from './strings';
 
@@ -25,7 +26,7 @@
   <p class="small">{t.fetchWhy}</p>
   {@render exactly(action.url)}
 {:else if action.kind === 'proposal'}
-  <p class="small"><b>{format.visible(action.subject)}</b></p>
+  <p class="small"><b>{proposalTitle(action.of, action.name)}</b></p>
   <Diff diff={action.diff} />
 {:else if action.kind === 'batch'}
   {const { task, count, examples, changes_in, tokens, usd, budget_tokens, budget_usd } = $derived(action.estimate)}

@@ -41,6 +41,12 @@ pub struct File {
     pub content: Vec<u8>,
 }
 
+impl File {
+    pub fn version(content: &[u8]) -> String {
+        blake3::hash(content).to_string()
+    }
+}
+
 /// A relative path, with `/` between its parts, that cannot leave the folder that it is joined to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -69,6 +75,8 @@ impl Name {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Made {
     pub report: String,
+    /// The version of each input that it worked from.
+    pub given: Vec<(Name, String)>,
     /// New and changed files, for the person's folder.
     pub files: Vec<File>,
     /// Inputs that it removed.

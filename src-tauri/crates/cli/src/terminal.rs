@@ -84,7 +84,7 @@ pub fn describe(who: &str, question: &Question) -> String {
                 estimate.count, estimate.tokens, estimate.task
             )
         }
-        Action::Proposal { subject, diff } => format!("make this change: {subject}\n{diff}"),
+        Action::Proposal { of, name, diff } => format!("make this change: {of:?} {name}\n{diff}"),
     };
     let cautions = question.cautions.iter().map(|caution| match caution {
         Caution::CannotUndo => "\nThis cannot be undone.",

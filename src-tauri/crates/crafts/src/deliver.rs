@@ -4,17 +4,13 @@ use std::path::{Path, PathBuf};
 
 use retinue_protocol::Mode;
 use retinue_tools::text::Text;
-use retinue_tools::{Context, ToolError, blocking, disk};
+use retinue_tools::{Context, ToolError, blocking, disk, extension};
 use serde_json::{Value, json};
 
 const MAX_TEXT_BYTES: u64 = 32 << 20;
 
 pub fn schema(properties: Value, required: &[&str]) -> Value {
     json!({"type": "object", "properties": properties, "required": required})
-}
-
-pub fn extension(path: impl AsRef<Path>) -> String {
-    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub fn digest(of: impl std::fmt::Debug) -> String {

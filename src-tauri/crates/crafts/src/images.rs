@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::deliver::{Draft, destination, read_text, saved, schema};
-use crate::service::{Purchase, Service, client, given};
+use crate::service::{Purchase, Service, client, given, price};
 
 const MAX_PROMPT_CHARACTERS: usize = 32_000;
 
@@ -61,7 +61,8 @@ impl Tool for GenerateImage {
             Service::at(cx, "The image service", address, "images/generations", (&self.0, "media:images")).await?;
         let body = json!({"model": model, "prompt": prompt, "n": 1, "size": given(&size).unwrap_or("1024x1024")});
         let identity = format!("{body} {:?}", Path::new(&output).file_stem());
-        let purchase = Purchase { model, request: &prompt, usd: settings.usd_per_image, identity };
+        let usd = price(settings.usd_per_image, "media.images.usd_per_image")?;
+        let purchase = Purchase { model, request: &prompt, usd, identity };
         let caller = service.clone();
         // The reply is what was paid for, so a download that fails can be tried again for free.
         let call = async move {

@@ -28,6 +28,15 @@ pub fn given(setting: &Option<String>) -> Option<&str> {
     setting.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
+/// With no price, no spending limit could hold a service.
+pub fn price(setting: Option<f64>, name: &str) -> Result<f64, ToolError> {
+    setting.filter(|price| (0.0..f64::INFINITY).contains(price)).ok_or_else(|| {
+        ToolError::Failed(format!(
+            "The service was not called, since it has no price. The person can set {name}; 0 is free."
+        ))
+    })
+}
+
 impl Service {
     /// `base` may or may not end with `endpoint` already.
     pub async fn at(
@@ -103,7 +112,7 @@ pub async fn client(cx: &Context, url: &Url) -> Result<Client, ToolError> {
 pub struct Purchase<'a> {
     pub model: &'a str,
     pub request: &'a str,
-    pub usd: Option<f64>,
+    pub usd: f64,
     /// Whatever makes one purchase differ from another.
     pub identity: String,
 }

@@ -5,12 +5,11 @@ use std::time::SystemTime;
 
 use async_trait::async_trait;
 use retinue_protocol::message::ToolSpec;
-use retinue_tools::{Context, Effect, Tool, ToolError, blocking, parse, text};
+use retinue_tools::{Context, Effect, Tool, ToolError, blocking, extension, parse, text};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::deliver::{extension, read_text, schema};
-use crate::translate::figures::chinese_value;
+use crate::deliver::{read_text, schema};
 use crate::words::{Count, text_of};
 
 const BIBLE_NAMES: &[&str] = &["bible", "设定"];
@@ -50,10 +49,10 @@ impl Entry {
             .unwrap_or(&stem)
             .trim_start_matches([' ', '-', '_', '.']);
         let digits = rest.split(|letter: char| !letter.is_ascii_digit()).next().filter(|digits| digits.len() <= 4)?;
-        digits
-            .parse()
-            .ok()
-            .or_else(|| Some(chinese_value(rest.split_once(['章', '回']).filter(|_| stem.starts_with('第'))?.0) as u32))
+        digits.parse().ok().or_else(|| {
+            let (numeral, _) = rest.split_once(['章', '回']).filter(|_| stem.starts_with('第'))?;
+            Some(retinue_numerals::chinese(&numeral.chars().collect::<Vec<_>>())?.0 as u32)
+        })
     }
 }
 

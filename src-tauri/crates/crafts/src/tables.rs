@@ -3,10 +3,10 @@
 use async_trait::async_trait;
 use retinue_offload::Program;
 use retinue_protocol::message::ToolSpec;
-use retinue_tools::{Context, Effect, Tool, ToolError, parse};
+use retinue_tools::{Context, Effect, Tool, ToolError, blocking, extension, parse};
 use serde_json::{Map, Value, json};
 
-use crate::deliver::{Draft, destination, digest, extension, saved, schema};
+use crate::deliver::{Draft, destination, digest, saved, schema};
 
 /// How to read a file. Only `sheet` is offered up front: an error names any other when it is needed.
 const READING: [&str; 5] = ["path", "sheet", "header_row", "decimal", "date_order"];
@@ -120,6 +120,19 @@ impl Tool for TableTool {
         let path = cx.files.write(&output, draft.bytes().await?).await?;
         Ok(cx.bounded(format!("{}\n{result}", saved(&path))).await)
     }
+}
+
+/// The columns, rows and remarks that a sheet takes from a file: all of it, or the result of a query.
+pub(crate) async fn sheet_from(cx: &Context, from: Value) -> Result<(Value, Value, String), ToolError> {
+    let mut request = match from {
+        Value::Object(query) => query,
+        path => Map::from_iter([("path".to_owned(), path)]),
+    };
+    request.entry("sql").or_insert("SELECT * FROM data".into());
+    TableTool::Query.refuse_unknown(&request)?;
+    check_paths(cx, &mut request).await?;
+    let answer: String = retinue_offload::run(Program::Tables, "rows", &request).await?;
+    blocking(move || serde_json::from_str(&answer)).await.map_err(ToolError::failed)
 }
 
 impl TableTool {

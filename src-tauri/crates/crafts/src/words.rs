@@ -6,11 +6,11 @@ use async_trait::async_trait;
 use pulldown_cmark::{Event, Tag, TagEnd};
 use retinue_offload::Program;
 use retinue_protocol::message::ToolSpec;
-use retinue_tools::{Context, Effect, Tool, ToolError, blocking, parse};
+use retinue_tools::{Context, Effect, Tool, ToolError, blocking, extension, parse};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::deliver::{extension, read_text, schema};
+use crate::deliver::{read_text, schema};
 use crate::service::given;
 use crate::translate::markdown;
 

@@ -33,6 +33,7 @@ pub fn handle(job: &str, request: Value) -> Result<Value> {
     match job {
         "article" => call(article::article, request),
         "read" => call(read::read, request),
+        "thumbnail" => call(picture::thumbnail, request),
         "deck" => call(deck::make, request),
         "document" => call(report::make, request),
         "workbook" => call(workbook::make, request),

@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
+use retinue_charts::is_wide;
 use serde::Serialize;
-
-use crate::measure::is_wide;
 
 const MAX_NESTING: usize = 12;
 /// A line of this many columns was wrapped by an editor. After any other, the writer meant a new line.

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use retinue_charts::fonts;
+use retinue_charts::{fonts, is_wide};
 
 use crate::markup::{Span, Table};
 
@@ -13,11 +13,6 @@ const SAFETY: f64 = 1.02;
 const MEASURED_LETTERS: usize = 0x2200;
 /// Those between Cyrillic and the punctuation, which Latin fonts mostly lack.
 const RARE_SCRIPTS: std::ops::Range<usize> = 0x530..0x2000;
-
-/// Chinese, Japanese and Korean characters, which are square in every font.
-pub fn is_wide(letter: char) -> bool {
-    matches!(letter, '\u{2e80}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffe6}' | '\u{20000}'..)
-}
 
 pub fn is_chinese(text: &str) -> bool {
     text.chars().filter(|&letter| is_wide(letter)).count() * 8 > text.chars().filter(|c| c.is_alphabetic()).count()

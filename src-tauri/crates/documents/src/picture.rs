@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::io::Cursor;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use serde::Deserialize;
@@ -14,6 +15,7 @@ use crate::package::Package;
 const MAX_FILE_MIB: u64 = 64;
 /// A picture in a format that must be converted anyway is reduced to this.
 const MAX_SIDE: u32 = 2600;
+const THUMBNAIL: (u32, u32) = (320, 240);
 
 /// The files that the parent has checked, by the name that the description uses. No other file is opened.
 #[derive(Default, Deserialize)]
@@ -31,17 +33,33 @@ pub struct Picture {
 impl Pictures {
     pub fn load(&self, name: &str) -> Result<Picture> {
         let path = self.0.get(name).with_context(|| format!("The picture {name} must be a file on this computer."))?;
-        let load = || {
-            ensure!(path.metadata()?.len() >> 20 < MAX_FILE_MIB, "it is larger than {MAX_FILE_MIB} MiB");
-            let bytes = std::fs::read(path)?;
-            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-                let picture = decode(retinue_charts::png(&String::from_utf8_lossy(&bytes), 2.0)?)?;
-                return Ok(Picture { width: picture.width / 2.0, height: picture.height / 2.0, ..picture });
-            }
-            decode(bytes)
-        };
-        load().with_context(|| format!("Cannot use {name} as a picture (PNG, JPEG, GIF, WebP or SVG)"))
+        load(path).with_context(|| format!("Cannot use {name} as a picture (PNG, JPEG, GIF, WebP or SVG)"))
     }
+}
+
+fn load(path: &Path) -> Result<Picture> {
+    ensure!(path.metadata()?.len() >> 20 < MAX_FILE_MIB, "it is larger than {MAX_FILE_MIB} MiB");
+    let bytes = std::fs::read(path)?;
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
+        let picture = decode(retinue_charts::png(&String::from_utf8_lossy(&bytes), 2.0)?)?;
+        return Ok(Picture { width: picture.width / 2.0, height: picture.height / 2.0, ..picture });
+    }
+    decode(bytes)
+}
+
+/// What a card shows of a picture, as a data URL.
+pub fn thumbnail(path: PathBuf) -> Result<String> {
+    let pixels = image::load_from_memory(&load(&path)?.bytes)?;
+    let (width, height) = THUMBNAIL;
+    let small = pixels.thumbnail(width.min(pixels.width()), height.min(pixels.height()));
+    let (small, format): (DynamicImage, _) = if small.has_alpha() {
+        (small.into_rgba8().into(), ImageFormat::Png)
+    } else {
+        (small.into_rgb8().into(), ImageFormat::Jpeg)
+    };
+    let mut bytes = Cursor::new(Vec::new());
+    small.write_to(&mut bytes, format)?;
+    Ok(format!("data:{};base64,{}", format.to_mime_type(), BASE64_STANDARD.encode(bytes.into_inner())))
 }
 
 fn decode(bytes: Vec<u8>) -> Result<Picture> {

@@ -77,7 +77,7 @@ impl Host for EngineHost {
         &self,
         model: &str,
         request: &str,
-        usd: Option<f64>,
+        usd: f64,
         call: BoxFuture<'static, Result<Vec<u8>, ToolError>>,
     ) -> Result<Vec<u8>, ToolError> {
         self.meter.paid(model, request, usd, call).await.map_err(tool_error)?

@@ -189,9 +189,10 @@ impl Meter {
         &self,
         model: &str,
         request: &str,
-        usd: Option<f64>,
+        usd: f64,
         call: BoxFuture<'static, Result<T, E>>,
     ) -> Result<Result<T, E>, Halt> {
+        let usd = Some(usd);
         let mut flight = self.take_off(model, Cost { tokens: 0, usd }, 0, apart(request)).await?;
         let result = call.await;
         flight.settle(match &result {

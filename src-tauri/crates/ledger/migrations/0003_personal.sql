@@ -33,6 +33,7 @@ CREATE TABLE events (
     body TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX events_reminding ON events (remind_at) WHERE remind_at IS NOT NULL;
+CREATE INDEX events_rung ON events (rung) WHERE rung IS NOT NULL;
 
 CREATE TABLE schedules (number INTEGER PRIMARY KEY, body TEXT NOT NULL);
 

@@ -5,6 +5,7 @@
 //!
 //! Invariant: the ledger knows nothing of models, files or windows, and is told the time.
 
+mod allowances;
 mod assistant;
 mod calls;
 mod conversation;

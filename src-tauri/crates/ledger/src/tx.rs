@@ -91,7 +91,10 @@ impl Tx {
 
     pub(crate) async fn give_up_durability(&mut self) -> Result<()> {
         self.durable = false;
-        Ok(sqlx::query("PRAGMA synchronous = OFF").execute(&mut self.connection).await.map(drop)?)
+        Ok(sqlx::query("PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF")
+            .execute(&mut self.connection)
+            .await
+            .map(drop)?)
     }
 
     pub(crate) fn forget_records(&mut self) {

@@ -149,7 +149,8 @@ async fn serve(
         answers.into_iter().for_each(|answer| answer(failed.as_ref()));
     }
     tx.close().await;
-    drop(lock);
+    // Closing is not enough, since a child that is just being started shares the open file.
+    _ = lock.unlock();
     for closed in closers {
         _ = closed.send(());
     }

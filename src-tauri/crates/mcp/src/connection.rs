@@ -10,6 +10,7 @@ use reqwest::{
     header::{AUTHORIZATION, HeaderName, HeaderValue},
     redirect,
 };
+use retinue_models::http::cause;
 use retinue_protocol::mcp::McpServer;
 use rmcp::{
     ClientHandler, RoleClient, ServiceError,
@@ -180,10 +181,6 @@ fn not_started(error: &ClientInitializeError) -> String {
         ClientInitializeError::TransportError { error, .. } => format!("It could not be reached: {}.", cause(error)),
         other => format!("It did not answer as an MCP server does: {other}."),
     }
-}
-
-fn cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string().chars().take(300).collect(), cause)
 }
 
 fn headers(settings: &McpServer) -> Result<HashMap<HeaderName, HeaderValue>, String> {

@@ -70,3 +70,8 @@ fn proxies(chosen: Option<&str>) -> Vec<(&'static str, String)> {
 fn either_case(name: &str) -> Option<String> {
     variable(name).or_else(|| variable(&name.to_lowercase()))
 }
+
+/// The innermost cause of an error. It is the one that says what went wrong, and holds no address with a key in it.
+pub fn cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string().chars().take(300).collect(), cause)
+}

@@ -90,4 +90,6 @@ commands! {
     "revoke_allowance" RevokeAllowance { allowance: i64 } -> ();
     /// One of the files that the ticket reported or changed.
     "preview" ReadPreview { ticket: TicketId, path: PathBuf } -> Preview;
+    /// Such a picture, small enough to show fifty of, as a data URL.
+    "thumbnail" ReadThumbnail { ticket: TicketId, path: PathBuf } -> String;
 }

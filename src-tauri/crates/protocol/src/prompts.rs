@@ -46,7 +46,8 @@ pub enum Action {
     },
     /// The assistant proposes a change to Retinue itself.
     Proposal {
-        subject: String,
+        of: crate::proposals::ProposalKind,
+        name: String,
         diff: String,
     },
     /// The assistant asks to run a task at set times. `next` holds the first few.

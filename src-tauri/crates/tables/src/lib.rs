@@ -18,6 +18,7 @@ use serde::Deserialize;
 use serde_json::{Value, from_value};
 
 const SHOWN_ROWS: usize = 1000;
+const MOST_SHEET_ROWS: usize = 1_000_000;
 const SHOWN_ROWS_WHEN_SAVED: usize = 10;
 
 pub fn main() -> ExitCode {
@@ -27,6 +28,7 @@ pub fn main() -> ExitCode {
 pub fn run(job: &str, request: Value) -> Result<String> {
     match job {
         "query" => query(&from_value(request)?),
+        "rows" => from_value::<sql::Query>(request)?.run(MOST_SHEET_ROWS).and_then(output::for_workbook),
         "profile" => profile::profile(&from_value(request)?),
         "chart" => picture::chart(from_value(request)?),
         "svg" => picture::render(&from_value(request)?),

@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use chrono::NaiveDate;
 use rusqlite::types::Value;
+use serde_json::json;
 
 use crate::read::round_off;
+use crate::sql::Answer;
 
 pub fn cell(value: &Value) -> Cow<'_, str> {
     match value {
@@ -40,6 +43,30 @@ fn write(columns: &[String], rows: &[Vec<Value>], text: fn(&str) -> Cow<'_, str>
         writer.write_record(None::<&[u8]>)?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+/// A whole answer as JSON: the columns and the rows of a sheet in `make_workbook`, and the remarks.
+pub fn for_workbook(Answer { columns, rows, total_rows, remarks }: Answer) -> Result<String> {
+    ensure!(total_rows == rows.len(), "{total_rows} rows are too many for a sheet. Filter or aggregate them.");
+    let column = |(index, header): (usize, String)| {
+        let mut values = rows.iter().map(|row| &row[index]).filter(|value| **value != Value::Null).peekable();
+        let is_day =
+            |value: &Value| matches!(value, Value::Text(text) if text.len() == 10 && text.parse::<NaiveDate>().is_ok());
+        if values.peek().is_some() && values.all(is_day) {
+            json!({"header": header, "format": "date"})
+        } else {
+            json!(header)
+        }
+    };
+    let columns: Vec<_> = columns.into_iter().enumerate().map(column).collect();
+    let cell = |value: Value| match value {
+        Value::Integer(number) => json!(number),
+        Value::Real(number) => json!(round_off(number)),
+        Value::Text(text) => json!(text),
+        Value::Null | Value::Blob(_) => json!(null),
+    };
+    let rows: Vec<Vec<_>> = rows.into_iter().map(|row| row.into_iter().map(cell).collect()).collect();
+    Ok(serde_json::to_string(&(columns, rows, with_remarks(String::new(), &remarks)))?)
 }
 
 /// Remarks go under the result, after an empty line.

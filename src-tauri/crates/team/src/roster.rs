@@ -140,7 +140,14 @@ fn follow(roster: &Weak<Shared>, mut announced: Arc<Cast>, on_change: impl Fn())
     *shared.watcher.lock() = Some(watcher);
     drop(shared);
     while let Some(roster) = roster.upgrade().map(Roster) {
-        roster.renew_watches()?;
+        // A folder that is made or removed at this moment fails to be watched.
+        let again = |_| {
+            std::thread::sleep(SETTLE);
+            roster.renew_watches()
+        };
+        if let Err(error) = roster.renew_watches().or_else(again) {
+            tracing::warn!("a folder of roles or skills is not watched: {error}");
+        }
         roster.reload();
         let cast = roster.snapshot();
         drop(roster);

@@ -43,7 +43,7 @@ pub trait Host: Send + Sync {
         &self,
         model: &str,
         request: &str,
-        usd: Option<f64>,
+        usd: f64,
         call: BoxFuture<'static, Result<Vec<u8>, ToolError>>,
     ) -> Result<Vec<u8>, ToolError>;
 }

@@ -17,6 +17,14 @@ const GENERATED: &[&str] = &[".git", "node_modules", "__pycache__", ".DS_Store"]
 /// A folder that holds one of these is a build cache or a Python environment.
 const GENERATED_MARKS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
 
+/// How the name of a folder begins if nothing in it is needed after a crash. Writes there do not wait for the disk.
+pub const THROWAWAY: &str = "retinue-throwaway-";
+
+fn sync(file: &File, path: &Path) -> io::Result<()> {
+    let is_throwaway = path.iter().any(|part| part.as_encoded_bytes().starts_with(THROWAWAY.as_bytes()));
+    if is_throwaway { Ok(()) } else { file.sync_all() }
+}
+
 pub fn is_generated(path: &Path, is_folder: bool) -> bool {
     GENERATED.iter().any(|name| path.ends_with(name))
         || is_folder && GENERATED_MARKS.iter().any(|mark| path.join(mark).is_file())
@@ -63,7 +71,24 @@ pub fn replace(path: &Path, mut content: impl Read, mode: Option<u32>, modified:
         if let Some(time) = modified {
             file.set_modified(time)?;
         }
-        file.sync_all()
+        sync(&file, path)
+    })
+}
+
+/// Runs `work` on every item, on several threads if there are many: a disk answers many waits for it at once.
+pub(crate) fn overlapped<T: Sync, E: Send>(items: &[T], work: impl Fn(&T) -> Result<(), E> + Sync) -> Result<(), E> {
+    const THREADS: usize = 16;
+    const FEW: usize = 8;
+    let each = |some: &[T]| some.iter().try_for_each(&work);
+    if items.len() <= FEW {
+        return each(items);
+    }
+    std::thread::scope(|scope| {
+        let share = items.len().div_ceil(THREADS).max(FEW / 2);
+        let threads: Vec<_> = items.chunks(share).map(|some| scope.spawn(|| each(some))).collect();
+        threads
+            .into_iter()
+            .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 
@@ -143,7 +168,7 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Makes a folder's entries durable, where the file system can.
 pub fn sync_folder(path: &Path) {
-    let _ = os::open_exact(path).and_then(|folder| folder.sync_all());
+    let _ = os::open_exact(path).and_then(|folder| sync(&folder, path));
 }
 
 /// The permission bits, on systems that have them.

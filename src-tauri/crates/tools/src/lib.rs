@@ -17,9 +17,9 @@ mod workspace;
 
 pub use bounds::resolve;
 pub use context::{Context, Host, Seat};
-pub use files::file_tools;
+pub use files::{extension, file_tools, is_converted};
 pub use journal::{Draft, Journal, Retention};
 pub use policy::{Need, Verdict, verdict};
-pub use preview::preview;
+pub use preview::{preview, thumbnail};
 pub use tool::{Effect, Tool, ToolError, blocking, parse};
 pub use workspace::Workspace;

@@ -3,11 +3,12 @@
 use std::{io::Read, path::Path};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use retinue_offload::Program;
 use retinue_protocol::{Failure, files::Preview};
 
 use crate::{
     blocking, disk,
-    files::{DOCUMENTS, document_page, extension},
+    files::{document_page, extension, is_converted},
     text::{self, Text},
 };
 
@@ -19,19 +20,25 @@ const TABLE_ROWS: usize = 100;
 
 /// `path` must be a real path: a link that has taken its place since it was reported is not followed.
 pub async fn preview(path: &Path) -> Result<Preview, Failure> {
-    let owned = path.to_owned();
-    let plain = blocking(move || read(&owned)).await.map_err(|error| match error.kind() {
-        std::io::ErrorKind::NotFound => Failure::refused(format!("{} has been moved or deleted.", path.display())),
-        _ => Failure::refused(format!("{} cannot be shown: {error}", path.display())),
-    })?;
-    if !is_document(&extension(path)) {
+    let plain = looking_at(path, read).await?;
+    if !is_converted(path) {
         return Ok(plain);
     }
     Ok(document_page(path, 1).await.map_or(plain, |page| Preview::Text { text: page.text, truncated: page.pages > 1 }))
 }
 
-fn is_document(kind: &str) -> bool {
-    DOCUMENTS.contains(&kind) || matches!(kind, "html" | "htm")
+/// A small copy of a picture, as a data URL. A child program makes it, since decoding would hold up the window.
+pub async fn thumbnail(path: &Path) -> Result<String, Failure> {
+    looking_at(path, disk::open).await?;
+    retinue_offload::run(Program::Documents, "thumbnail", path).await.map_err(Failure::refused)
+}
+
+async fn looking_at<T: Send + 'static>(path: &Path, look: fn(&Path) -> std::io::Result<T>) -> Result<T, Failure> {
+    let owned = path.to_owned();
+    blocking(move || look(&owned)).await.map_err(|error| match error.kind() {
+        std::io::ErrorKind::NotFound => Failure::refused(format!("{} has been moved or deleted.", path.display())),
+        _ => Failure::refused(format!("{} cannot be shown: {error}", path.display())),
+    })
 }
 
 fn read(path: &Path) -> std::io::Result<Preview> {
@@ -45,7 +52,7 @@ fn read(path: &Path) -> std::io::Result<Preview> {
         let data_url = format!("data:{media};base64,{}", BASE64_STANDARD.encode(bytes));
         return Ok(if media.starts_with("image") { Preview::Image { data_url } } else { Preview::Audio { data_url } });
     }
-    if is_document(&kind) {
+    if is_converted(path) {
         return Ok(nothing);
     }
     let mut bytes = Vec::new();

@@ -8,6 +8,7 @@ use reqwest::{
     dns::{Addrs, Name, Resolve, Resolving},
     header,
 };
+use retinue_models::http::cause;
 use url::Url;
 
 use crate::address::{self, Reach};
@@ -125,11 +126,6 @@ pub(crate) async fn body(mut response: Response, limit: usize) -> Result<Vec<u8>
         bytes.extend_from_slice(&chunk);
     }
     Ok(bytes)
-}
-
-/// The innermost error, which is the one that says what went wrong.
-pub(crate) fn cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), cause)
 }
 
 fn advice(status: StatusCode) -> &'static str {

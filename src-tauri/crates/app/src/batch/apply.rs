@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use retinue_batch::{File, Made};
-use retinue_tools::{Context, Draft, ToolError, resolve};
+use retinue_batch::{File, Made, Name};
+use retinue_tools::{
+    Context, Draft, ToolError, resolve,
+    sensitive::{is_secret, runs_by_itself},
+};
 
 use super::{intake::Planned, record::Applied};
 
@@ -29,6 +32,15 @@ impl Delivery {
     }
 
     fn draft(self, draft: &mut Draft, own_dir: &std::path::Path) -> Result<(), ToolError> {
+        let unchanged = |name: &Name, there: &[u8]| {
+            if self.made.given.contains(&(name.clone(), File::version(there))) {
+                return Ok(());
+            }
+            Err(ToolError::Failed(format!(
+                "{} was changed while this item worked on it. Retry does the item again, on what it holds now.",
+                name.as_str()
+            )))
+        };
         for File { name, content } in self.made.files {
             let path = resolve(&self.folder, name.as_str())?;
             match draft.read(&path)? {
@@ -40,17 +52,28 @@ impl Delivery {
                         name.as_str()
                     )));
                 }
-                _ => draft.put(&path, content, None)?,
+                Some(there) => unchanged(&name, &there).and_then(|()| draft.put(&path, content, None))?,
+                None => draft.put(&path, content, None)?,
             }
         }
-        let removed = self.made.removed.iter().map(|name| self.folder.join(name.as_str()));
-        for path in removed.filter(|path| self.inputs.contains(path) && path.exists()) {
-            draft.remove(&path)?;
+        for name in &self.made.removed {
+            let path = self.folder.join(name.as_str());
+            if self.inputs.contains(&path)
+                && let Some(there) = draft.read(&path)?
+            {
+                unchanged(name, &there).and_then(|()| draft.remove(&path))?;
+            }
         }
         for File { name, content } in self.made.kept {
             draft.put(&own_dir.join(format!("item-{}", self.number + 1)).join(name.as_str()), content, None)?;
         }
         Ok(())
+    }
+
+    /// Whether it touches a file that asks in every mode.
+    fn must_ask(&self) -> bool {
+        let names = self.made.files.iter().map(|file| &file.name).chain(&self.made.removed);
+        names.map(|name| self.folder.join(name.as_str())).any(|path| is_secret(&path) || runs_by_itself(&path))
     }
 
     fn applied(&self) -> Applied {
@@ -73,17 +96,29 @@ fn are_apart(deliveries: &[Delivery]) -> bool {
     deliveries.iter().all(|it| it.made.files.iter().all(|file| targets.insert((&it.folder, &file.name))))
 }
 
-/// Results that have come together are one change, which is far quicker. If that fails, each is tried alone,
-/// so that a bad one fails alone.
+/// Results that have come together are one change, which is far quicker. Those that must ask are a second, with one
+/// prompt.
 pub(super) async fn apply(cx: &Context, deliveries: Vec<Delivery>) -> Vec<(usize, Result<Applied, ToolError>)> {
-    let together = deliveries.len() > 1 && are_apart(&deliveries) && change(cx, deliveries.clone()).await.is_ok();
+    let (asking, plain) = deliveries.into_iter().partition(Delivery::must_ask);
+    let mut results = apply_together(cx, plain).await;
+    results.extend(apply_together(cx, asking).await);
+    results
+}
+
+/// If they cannot be applied as one, each is tried alone, so that a bad one fails alone. A refusal stands for all.
+async fn apply_together(cx: &Context, deliveries: Vec<Delivery>) -> Vec<(usize, Result<Applied, ToolError>)> {
+    let mut together = None;
+    if deliveries.len() > 1 && are_apart(&deliveries) {
+        together = Some(change(cx, deliveries.clone()).await).filter(|made| !matches!(made, Err(ToolError::Failed(_))));
+    }
     let mut results = Vec::new();
     for delivery in deliveries {
         let applied = delivery.applied();
-        results.push((
-            delivery.number,
-            if together { Ok(applied) } else { change(cx, vec![delivery]).await.map(|()| applied) },
-        ));
+        let made = match &together {
+            Some(made) => made.clone(),
+            None => change(cx, vec![delivery]).await,
+        };
+        results.push((applied.number, made.map(|()| applied)));
     }
     results
 }

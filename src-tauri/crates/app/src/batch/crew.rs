@@ -1,30 +1,23 @@
 //! Doing items. Each is an ordinary ticket of a throwaway engine, in a folder that holds only its own inputs.
 
-use std::{
-    collections::HashMap,
-    io,
-    path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
-};
+use std::{path::Path, sync::Arc};
 
 use async_trait::async_trait;
-use parking_lot::Mutex;
-use retinue_batch::{Crew, File, Item, MOST_ITEM_BYTES, Made, Name, Outcome, Queue, Round, Terms, Verdict};
-use retinue_engine::{Engine, Extensions, Options, Scratch, ToolSource, blocking, tagged};
+use retinue_batch::{Crew, Item, Outcome, Queue, Round, Terms, Verdict};
+use retinue_engine::{Engine, Extensions, Options, Scratch, blocking, tagged};
 use retinue_ledger::{Budget, ConversationRecord, NewPlan, NewTicket, Ticket};
 use retinue_protocol::{
     ConversationId, Failure, FailureCode, Mode, Scope,
     chat::{DeleteConversation, Settle},
-    message::ToolSpec,
     prompts::LeaveUnattended,
     tickets::{AbortAll, Pause, Status},
 };
-use retinue_tools::{Context, Effect, Tool, ToolError, disk, parse};
-use serde_json::json;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-const MOST_NOTE_CHARACTERS: usize = 300;
-const MOST_REPORT_CHARACTERS: usize = 20_000;
+use super::{
+    folder::{gather, lay_out, root_in},
+    notes::{NoteTool, Notes},
+};
 
 pub struct WorkerOptions {
     pub queue: String,
@@ -73,8 +66,7 @@ impl ItemCrew {
         mode: Mode,
         parallel: Option<usize>,
     ) -> Result<Self, Failure> {
-        let (root, notes) =
-            (tempfile::Builder::new().prefix("retinue-items-").tempdir_in(dir)?, Arc::<Notes>::default());
+        let (root, notes) = (root_in(dir)?, Arc::<Notes>::default());
         let gateway = owner.map(|owner| owner.gateway.clone());
         let scratch = Some(Scratch { dir: root.path().join("engine"), gateway, parallel });
         let install = |extensions: &mut Extensions| {
@@ -195,95 +187,5 @@ fn verdict(ticket: &Ticket) -> Result<Option<Verdict>, Failure> {
             code => failed(&failure.message, code != FailureCode::ContextOverflow),
         },
         _ => failed(report, false),
-    }
-}
-
-fn lay_out(folder: &Path, inputs: &[File]) -> io::Result<PathBuf> {
-    std::fs::create_dir(folder)?;
-    for File { name, content } in inputs {
-        let path = folder.join(name.as_str());
-        std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        std::fs::write(path, content)?;
-    }
-    Ok(folder.to_owned())
-}
-
-fn gather(folder: &Path, own_dir: &Path, ticket: &Ticket, inputs: &[File]) -> io::Result<Made> {
-    let mut left = MOST_ITEM_BYTES;
-    let mut read = |path: &Path, base: &Path| {
-        let name = Name::of(path, base).ok_or_else(|| io::Error::other("The name of one of its files is not text."))?;
-        let content = disk::read(path, left)?;
-        left -= content.len() as u64;
-        io::Result::Ok(File { name, content })
-    };
-    let mut made = Made {
-        report: ticket.report.iter().flat_map(|text| text.chars()).take(MOST_REPORT_CHARACTERS).collect(),
-        ..Made::default()
-    };
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            made.files.extend(Some(read(entry.path(), folder)?).filter(|file| !inputs.contains(file)));
-        }
-    }
-    made.removed =
-        inputs.iter().map(|file| file.name.clone()).filter(|name| !folder.join(name.as_str()).exists()).collect();
-    for path in ticket.files.iter().filter(|path| path.starts_with(own_dir) && path.is_file()) {
-        made.kept.push(read(path, own_dir)?);
-    }
-    Ok(made)
-}
-
-/// Messages between those who work on one batch.
-#[derive(Default)]
-struct Notes {
-    queue: OnceLock<Queue>,
-    batches: Mutex<HashMap<ConversationId, String>>,
-}
-
-impl Notes {
-    fn queue(&self) -> &Queue {
-        self.queue.get().expect("a crew has its queue before it works")
-    }
-}
-
-#[derive(Clone)]
-struct NoteTool(Arc<Notes>);
-
-#[async_trait]
-impl ToolSource for NoteTool {
-    async fn tools(&self, _: &Context) -> Vec<Arc<dyn Tool>> {
-        vec![Arc::new(self.clone())]
-    }
-}
-
-#[async_trait]
-impl Tool for NoteTool {
-    fn spec(&self) -> ToolSpec {
-        ToolSpec::new(
-            "batch_note",
-            "Yours is one of many like items. Leave the others a short note, such as a term that you settled, and read theirs.",
-            json!({"type": "object", "properties": {"text": {"type": "string"}}}),
-        )
-    }
-
-    fn effect(&self) -> Effect {
-        Effect::Journaled
-    }
-
-    async fn run(&self, cx: &Context, arguments: &str) -> Result<String, ToolError> {
-        #[derive(serde::Deserialize)]
-        struct Arguments {
-            text: Option<String>,
-        }
-        let (queue, batch) = (self.0.queue(), self.0.batches.lock().get(&cx.conversation).cloned().unwrap_or_default());
-        if let Some(text) = parse::<Arguments>(arguments)?.text.filter(|text| !text.trim().is_empty()) {
-            if text.chars().count() > MOST_NOTE_CHARACTERS {
-                return Err(ToolError::Failed(format!("A note has at most {MOST_NOTE_CHARACTERS} characters.")));
-            }
-            let at = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
-            queue.add_note(&batch, at, text.trim()).await.map_err(Failure::from)?;
-        }
-        Ok(format!("The notes so far:\n{}", queue.notes(&batch).await.map_err(Failure::from)?.join("\n")))
     }
 }

@@ -2,7 +2,9 @@
 
 mod apply;
 mod crew;
+mod folder;
 mod intake;
+mod notes;
 mod owner;
 mod record;
 
@@ -13,7 +15,7 @@ use retinue_engine::{AssistantTool, Engine, Extensions, TurnCall};
 use retinue_ledger::{Job, NewPlan, NewTicket};
 use retinue_models::Keys;
 use retinue_protocol::{
-    Failure, PlanId, Scope, TicketId,
+    ConversationId, Failure, PlanId, Scope, TicketId,
     batch::{BatchRequest, JOB, ReadBatch, StartBatch},
     message::ToolSpec,
 };
@@ -24,7 +26,8 @@ use serde_json::json;
 /// A batch's ticket holds this.
 #[derive(Serialize, Deserialize)]
 struct Order {
-    request: BatchRequest,
+    /// The request's file in the conversation's directory. It may list 100,000 paths, and a ticket is rewritten often.
+    request: String,
     /// With no password.
     queue: Option<String>,
     accepted: bool,
@@ -45,8 +48,9 @@ async fn start(
     StartBatch { conversation, batch, queue, accepted }: StartBatch,
 ) -> Result<TicketId, Failure> {
     let (person, words) = (engine.ledger.person(), batch.task.clone());
-    let plan =
-        new_plan(&engine, PlanId::random().to_string(), batch, queue, Some(accepted.unwrap_or_default())).await?;
+    let known = engine.ledger.assistant(conversation.clone()).conversation().await?;
+    let accepted = Some(accepted.unwrap_or_default());
+    let plan = new_plan(&engine, &known.id, PlanId::random().to_string(), batch, queue, accepted).await?;
     let named = person.update_conversation(conversation.clone(), move |record| {
         if record.title.is_empty() {
             record.title = words.chars().take(48).collect();
@@ -59,6 +63,7 @@ async fn start(
 /// `accepted` is set when the person starts it directly, and then the assistant is left out.
 async fn new_plan(
     engine: &Engine,
+    conversation: &ConversationId,
     call_key: String,
     request: BatchRequest,
     queue: Option<String>,
@@ -88,7 +93,9 @@ async fn new_plan(
         Some(address) => Some(without_password(engine.gateway.keys(), &address).await?),
         None => None,
     };
-    let data = json!(Order { request, queue, accepted: accepted == Some(true) });
+    let name = format!("batch-{}.json", PlanId::random());
+    record::Record(engine.conversation_dir(conversation)).write(&name, &request).await?;
+    let data = json!(Order { request: name, queue, accepted: accepted == Some(true) });
     let job = Some(Job { kind: JOB.into(), data, silent: accepted.is_some() });
     Ok(NewPlan { call_key, tickets: vec![NewTicket { job, ..ticket }] })
 }
@@ -147,7 +154,9 @@ impl AssistantTool for StartBatchTool {
     }
 
     async fn run(&self, call: &TurnCall, arguments: &str) -> Result<String, ToolError> {
-        let plan = new_plan(&call.engine, call.cx.call_key.clone(), parse(arguments)?, None, None).await?;
+        let plan =
+            new_plan(&call.engine, &call.conversation.id, call.cx.call_key.clone(), parse(arguments)?, None, None)
+                .await?;
         let plan =
             call.engine.ledger.assistant(call.conversation.id.clone()).open_plan(plan).await.map_err(Failure::from)?;
         Ok(format!("{} starts once the person confirms it. Its result will come to you.", plan.tickets[0]))

@@ -55,7 +55,7 @@ impl Runner for BatchRunner {
         attempt.proceed_as_agreed(budget).await?;
         let queue = match &order.queue {
             Some(address) => super::connect(engine.gateway.keys(), address).await?,
-            None => Queue::in_file(&engine.home().join("queue.sqlite")).await.map_err(Failure::from)?,
+            None => Queue::in_file(&record.own_queue()).await.map_err(Failure::from)?,
         };
         let (role, read_only) = (ticket.role.clone(), ticket.grant().read_only());
         let terms = Terms { role, read_only, mode: cx.host.mode(), request: attempt.plan.request.clone() };
@@ -69,7 +69,10 @@ impl Runner for BatchRunner {
 }
 
 async fn agree(attempt: &Attempt, order: &Order, record: &Record) -> Result<(Vec<Planned>, Budget), ToolError> {
-    let items = intake::items(&attempt.cx, &order.request).await?;
+    let request = Record(attempt.engine.conversation_dir(&attempt.ticket.conversation)).read(&order.request).await;
+    let request =
+        request.ok_or_else(|| ToolError::failed("The list of this batch's items is gone. Start it again."))?;
+    let items = intake::items(&attempt.cx, &request).await?;
     let estimate = intake::estimate(attempt, &items)?;
     let budget = Budget { tokens: estimate.budget_tokens, usd: estimate.budget_usd };
     if !order.accepted {
@@ -97,6 +100,8 @@ struct Owner {
     unsent: Vec<Posting>,
     /// Outcomes that have been counted and applied, and are still in the queue.
     unsettled: Vec<i64>,
+    /// Outcomes whose cost is counted. They come again if applying them could not be recorded.
+    counted: HashSet<i64>,
     budget: Budget,
     estimated_tokens: u64,
     mean_bytes: u64,
@@ -137,6 +142,7 @@ impl Owner {
             items: Arc::new(items),
             unsent: Vec::new(),
             unsettled: Vec::new(),
+            counted: HashSet::new(),
             record,
             queue,
             tally,
@@ -177,6 +183,8 @@ impl Owner {
         while self.collect(may_apply).await? {}
         self.queue.forget(&self.round.batch).await?;
         self.queue.close().await;
+        // It is empty now, but as large as it ever was. A batch with a shared queue has none.
+        _ = tokio::fs::remove_file(self.record.own_queue()).await;
         Ok(())
     }
 
@@ -268,8 +276,11 @@ impl Owner {
         self.settle().await?;
         let (outcomes, mut deliveries) = (self.queue.outcomes(&self.round.batch).await?, Vec::new());
         let (ids, mut delivered): (Vec<i64>, _) = (outcomes.iter().map(|(id, _)| *id).collect(), HashSet::new());
-        for outcome in outcomes.into_iter().filter_map(|(_, outcome)| outcome) {
-            outcome.calls.into_iter().for_each(|(call, spend)| self.meter.count(call, spend));
+        for (id, outcome) in outcomes {
+            let Some(outcome) = outcome else { continue };
+            if self.counted.insert(id) {
+                outcome.calls.into_iter().for_each(|(call, spend)| self.meter.count(call, spend));
+            }
             match outcome.verdict {
                 Verdict::Done(made)
                     if may_apply && self.tally.wants(outcome.number) && delivered.insert(outcome.number) =>
@@ -304,7 +315,7 @@ impl Owner {
     async fn settle(&mut self) -> Result<(), Failure> {
         if !self.unsettled.is_empty() {
             self.queue.settle(&self.round, &self.unsettled).await?;
-            self.unsettled.clear();
+            self.unsettled.drain(..).for_each(|id| _ = self.counted.remove(&id));
         }
         Ok(())
     }

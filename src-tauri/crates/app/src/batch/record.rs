@@ -30,14 +30,23 @@ impl Record {
         Self(engine.ticket_dir(ticket))
     }
 
-    async fn read<T: DeserializeOwned + Send + 'static>(&self, name: &str) -> Option<T> {
+    pub async fn read<T: DeserializeOwned + Send + 'static>(&self, name: &str) -> Option<T> {
         let path = self.0.join(name);
         blocking(move || serde_json::from_slice(&fs::read(path).ok()?).ok()).await
     }
 
-    async fn write(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+    pub async fn write(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
         let (dir, path, json) = (self.0.clone(), self.0.join(name), serde_json::to_vec(value)?);
-        blocking(move || disk::make_folders(&dir).and_then(|()| disk::replace(&path, &json[..], None, None))).await
+        blocking(move || {
+            disk::make_folders(&dir)?;
+            disk::replace(&path, &json[..], None, None).map(|()| disk::sync_folder(&dir))
+        })
+        .await
+    }
+
+    /// The queue of a batch that names none. It holds the person's files, so it is deleted with them.
+    pub fn own_queue(&self) -> PathBuf {
+        self.0.join("queue.sqlite")
     }
 
     /// The items as the person agreed to them. Files that the batch itself has added since are not among them.

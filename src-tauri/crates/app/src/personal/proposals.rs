@@ -148,7 +148,7 @@ impl AssistantTool for Propose {
         };
         let id = record(call, ProposalRecord { proposal, target: name.clone(), before, after }).await?;
 
-        let action = Action::Proposal { subject: format!("{kind:?}: {name}"), diff };
+        let action = Action::Proposal { of: kind, name, diff };
         match call.cx.permit(Question { action, cautions: Vec::new(), lasting: false }, None).await {
             Ok(()) => decide(engine, id, ProposalState::Applied).await?,
             Err(ToolError::Denied) => {

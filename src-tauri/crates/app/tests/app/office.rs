@@ -155,3 +155,23 @@ async fn pictures_start_from_the_markdown_file_and_nothing_is_taken_from_outside
     assert!(results[1].contains("[picture: A logo]") && results[2].starts_with("Saved"), "{results:?}");
     assert!(results[3..].len() == 5 && results[3..].iter().all(|result| result.contains("Refused")), "{results:#?}");
 }
+
+#[tokio::test]
+async fn a_sheet_takes_its_rows_from_a_table_as_people_save_it() {
+    let table = "Orders\r\n\r\nCode;Day;Note;Amount\r\n007;31.01.2024;=1+1;1.234,50\r\n010;01.02.2024;Tea;2,25\r\n";
+    let query = json!({"path": "orders.csv", "sql": "SELECT Code, Amount FROM data"});
+    let columns = json!(["Code", {"header": "Amount", "total": "sum"}, {"header": "Twice", "formula": "=B{row}*2"}]);
+    let sheets = json!([{"name": "All", "from": "orders.csv"}, {"name": "Sums", "from": query, "columns": columns}]);
+    let calls = vec![
+        ("make_workbook", json!({"output": "a.xlsx", "sheets": sheets})),
+        ("read_file", json!({"path": "a.xlsx"})),
+        ("make_workbook", json!({"output": "b.xlsx", "sheets": [{"name": "S", "from": "../private.csv"}]})),
+    ];
+    let prepare =
+        |desk: &Desk| ["orders.csv", "../private.csv"].iter().for_each(|name| desk.scratch.write(name, table));
+    let (_desk, results) = engineer(prepare, calls).await;
+    for cell in ["007", "2024-01-31", "=1+1", "1234.5", "1236.75", "2469"] {
+        assert!(results[1].contains(cell), "{cell} in {results:#?}");
+    }
+    assert!(results[2].contains("Refused"), "{}", results[2]);
+}

@@ -44,6 +44,7 @@ impl Look {
     }
 }
 
-pub(super) fn is_wide(letter: char) -> bool {
+/// Chinese, Japanese and Korean characters, which are square in every font.
+pub fn is_wide(letter: char) -> bool {
     matches!(letter, '\u{2e80}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffe6}' | '\u{20000}'..)
 }

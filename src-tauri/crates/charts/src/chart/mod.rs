@@ -12,7 +12,8 @@ mod scale;
 
 use canvas::Canvas;
 pub use description::{Chart, ChartError, ChartKind, Series};
-use look::{Look, is_wide};
+use look::Look;
+pub use look::is_wide;
 pub use prices::{Candle, Pane, PriceChart};
 pub use raster::png;
 use scale::Notation;

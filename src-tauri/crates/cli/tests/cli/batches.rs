@@ -170,6 +170,28 @@ async fn an_output_never_replaces_a_file_that_its_item_was_not_given() {
 }
 
 #[tokio::test]
+async fn two_items_that_edit_one_file_never_overwrite_each_other_and_a_retry_keeps_both_edits() {
+    let (cli, _model) = with_files(1, |seen| match seen.tool_results().first() {
+        None => Script::call("read_file", json!({"path": "in/0.txt"})),
+        Some(text) => {
+            Script::call("write_file", json!({"path": "in/0.txt", "content": format!("{text} {}", file_of(seen))}))
+                .and_call("report", json!({"status": "done", "text": "Added."}))
+        }
+    })
+    .await;
+    cli.scratch.write("rows.csv", "word,file\nAl,in/0.txt\nCy,in/0.txt\n");
+    let output = cli.run(&["batch", "--task", "Shout {word}", "--table", "rows.csv", "--yes"]).await;
+    let summary = String::from_utf8_lossy(&output.stdout);
+    assert!(summary.contains("1 of 2") && summary.contains("in/0.txt was changed while"), "{summary}");
+
+    let ticket = cli.tickets().await[0]["ticket"].as_str().unwrap().to_owned();
+    cli.stdout(&["continue", &ticket]).await;
+    let text = cli.scratch.read("in/0.txt").unwrap();
+    assert!(["text of 0 Al Cy", "text of 0 Cy Al"].contains(&text.as_str()), "{text}");
+    assert!(!cli.scratch.home().join("tickets").join(ticket).join("queue.sqlite").exists());
+}
+
+#[tokio::test]
 async fn a_worker_elsewhere_uses_its_own_key_takes_no_wider_permission_and_hears_stop() {
     let (cli, model) = with_files(40, |seen| match seen.replies() {
         0 => Script::call("shell", json!({"command": "echo RAN$((1+1))"})),
@@ -177,7 +199,18 @@ async fn a_worker_elsewhere_uses_its_own_key_takes_no_wider_permission_and_hears
     })
     .await;
     let queue = sqlite_queue(&cli);
-    let _worker = worker(&model, &queue, &["--parallel", "2"]).await;
+    let (_worker, theirs) = worker(&model, &queue, &["--parallel", "2"]).await;
+    #[cfg(unix)]
+    {
+        let mut entries = std::fs::read_dir(theirs.scratch.root()).unwrap().map(Result::unwrap);
+        let inputs =
+            entries.find(|entry| entry.file_name().to_string_lossy().starts_with("retinue-throwaway-")).unwrap();
+        assert_eq!(
+            std::os::unix::fs::MetadataExt::mode(&inputs.metadata().unwrap()) & 0o077,
+            0,
+            "closed to other users"
+        );
+    }
     let mut rpc = cli.rpc("auto");
     rpc.write(start(&queue)).await;
     let ticket = rpc.next_of("ticket").await["ticket"].clone();

@@ -41,3 +41,24 @@ async fn a_stubborn_server_behind_a_launcher_dies_with_a_killed_app() {
     rpc.child.kill().await.unwrap();
     probe.ends().await;
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_server_is_found_on_the_login_shells_path() {
+    let cli = cli();
+    let probe = Probe::in_folder(cli.scratch.root());
+    let bin = cli.scratch.root().join("bin");
+    cli.scratch.write("launcher", "#!/bin/sh\nexec node \"$@\"\n");
+    cli.scratch.write("shell", format!("#!/bin/sh\nPATH={}:$PATH exec /bin/sh -c \"$4\"\n", bin.display()));
+    // Copied by another process, since a file that this one has had open to write may be too busy to run.
+    std::fs::create_dir(&bin).unwrap();
+    let mut install = std::process::Command::new("install");
+    assert!(
+        install.args(["launcher", "shell"]).arg(&bin).current_dir(cli.scratch.folder()).status().unwrap().success()
+    );
+    cli.scratch
+        .write("servers.json", json!({"demo": {"command": "launcher", "args": probe.entry(&[])["args"]}}).to_string());
+    let output = cli.command(&["mcp", "add", "servers.json"]).env("SHELL", bin.join("shell")).output().await.unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "demo: ready, tools: 9\n");
+    probe.ends().await;
+}

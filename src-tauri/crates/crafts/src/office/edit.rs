@@ -3,12 +3,12 @@
 use async_trait::async_trait;
 use retinue_offload::Program;
 use retinue_protocol::message::ToolSpec;
-use retinue_tools::{Context, Effect, Tool, ToolError, parse};
+use retinue_tools::{Context, Effect, Tool, ToolError, extension, parse};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{checked_pictures, slide_picture};
-use crate::deliver::{destination, digest, extension, saved, schema};
+use crate::deliver::{destination, digest, saved, schema};
 use crate::service::given;
 
 pub struct EditOffice;

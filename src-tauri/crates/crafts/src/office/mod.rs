@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use retinue_offload::Program;
-use retinue_tools::{Context, Tool, ToolError};
+use retinue_tools::{Context, Tool, ToolError, extension};
 use serde_json::Value;
 
-use crate::deliver::{Draft, extension, saved};
+use crate::deliver::{Draft, saved};
 
 pub fn tools() -> [Arc<dyn Tool>; 6] {
     [

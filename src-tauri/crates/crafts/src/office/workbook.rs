@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{build, checked_theme, place};
 use crate::deliver::{destination, schema};
 use crate::service::given;
+use crate::tables::sheet_from;
 
 pub struct MakeWorkbook;
 
@@ -36,9 +37,21 @@ impl Tool for MakeWorkbook {
     }
 
     async fn run(&self, cx: &Context, arguments: &str) -> Result<String, ToolError> {
-        let workbook: Description = parse(arguments)?;
+        let mut workbook: Description = parse(arguments)?;
         let output = destination(cx, &workbook.output, &["xlsx"])?;
-        let request = json!({"theme": checked_theme(cx, given(&workbook.theme)).await?, "sheets": workbook.sheets});
-        place(cx, &output, build(cx, "workbook", request, &output).await?).await
+        let mut remarks = String::new();
+        for sheet in workbook.sheets.iter_mut().filter_map(Value::as_object_mut) {
+            let Some(from) = sheet.remove("from").filter(|from| !from.is_null() && *from != "") else { continue };
+            if sheet.get("rows").and_then(Value::as_array).is_some_and(|rows| !rows.is_empty()) {
+                return Err(ToolError::failed("A sheet has either `rows` or `from`."));
+            }
+            let (columns, rows, noted) = sheet_from(cx, from).await?;
+            sheet.entry("columns").or_insert(columns);
+            sheet.insert("rows".into(), rows);
+            remarks += &noted;
+        }
+        let mut request = json!({"theme": checked_theme(cx, given(&workbook.theme)).await?});
+        request["sheets"] = workbook.sheets.into();
+        Ok(place(cx, &output, build(cx, "workbook", request, &output).await?).await? + remarks.trim_end())
     }
 }

@@ -17,7 +17,7 @@ use voice::LocalVoice;
 use wav::Track;
 
 use crate::deliver::{Draft, destination, saved, schema};
-use crate::service::{Purchase, Service, given};
+use crate::service::{Purchase, Service, given, price};
 use crate::translate::tags::pattern;
 use crate::words::{Count, Material, clock};
 
@@ -126,10 +126,11 @@ impl Tool for Speak {
             let service =
                 Service::at(cx, "The speech service", address, "audio/speech", (&self.0, "media:speech")).await?;
             let voice = given(&arguments.voice).or(given(&settings.voice)).unwrap_or("alloy");
+            let rate = price(settings.usd_per_million_characters, "media.speech.usd_per_million_characters")?;
             for (silence, passage) in &passages {
                 let body =
                     json!({"model": model, "input": passage, "voice": voice, "response_format": "wav", "speed": speed});
-                let usd = settings.usd_per_million_characters.map(|price| price * passage.chars().count() as f64 / 1e6);
+                let usd = rate * passage.chars().count() as f64 / 1e6;
                 let (purchase, service) =
                     (Purchase { model, request: passage, usd, identity: body.to_string() }, service.clone());
                 let call = async move {

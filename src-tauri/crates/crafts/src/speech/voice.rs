@@ -6,10 +6,9 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use retinue_tools::ToolError;
+use retinue_tools::extension;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
-
-use crate::deliver::extension;
 
 const PATIENCE: Duration = Duration::from_secs(180);
 const WORDS_A_MINUTE: f64 = 165.0;

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use retinue_numerals as numerals;
 use unicode_normalization::UnicodeNormalization;
 
 use super::tags::{pattern, strip};
@@ -10,26 +11,12 @@ use super::tags::{pattern, strip};
 static FIGURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*"));
 static CHINESE_NUMERAL: LazyLock<Regex> = LazyLock::new(|| pattern("[〇零一二两兩三四五六七八九十百千万萬亿億]+"));
 
-/// Words that multiply the figure before them, by how they begin. Longer beginnings come first.
-const MULTIPLES: &[(&str, f64)] = &[
-    ("万亿", 1e12),
-    ("千亿", 1e11),
-    ("百亿", 1e10),
-    ("十亿", 1e9),
-    ("千万", 1e7),
-    ("百万", 1e6),
-    ("亿", 1e8),
-    ("億", 1e8),
-    ("万", 1e4),
-    ("萬", 1e4),
+/// Words of other languages that multiply the figure before them, by how they begin.
+const FOREIGN_SCALES: &[(&str, f64)] = &[
     ("만", 1e4),
     ("억", 1e8),
     ("조", 1e12),
     ("兆", 1e12),
-    ("千", 1e3),
-    ("thousand", 1e3),
-    ("trillion", 1e12),
-    ("billion", 1e9),
     ("milliard", 1e9),
     ("miliard", 1e9),
     ("miljard", 1e9),
@@ -38,7 +25,6 @@ const MULTIPLES: &[(&str, f64)] = &[
     ("mrd", 1e9),
     ("млрд", 1e9),
     ("миллиард", 1e9),
-    ("million", 1e6),
     ("millon", 1e6),
     ("millón", 1e6),
     ("milion", 1e6),
@@ -49,21 +35,7 @@ const MULTIPLES: &[(&str, f64)] = &[
     ("миллион", 1e6),
     ("тыс", 1e3),
 ];
-/// These may be units instead, as in 5m of cable.
-const ABBREVIATIONS: &[(&str, f64)] =
-    &[("k", 1e3), ("m", 1e6), ("mn", 1e6), ("b", 1e9), ("bn", 1e9), ("t", 1e12), ("tn", 1e12)];
-/// Each group's words stand for 0, 1, 2 and so on.
-const COUNTING: &[&str] = &[
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty",
-    "- first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
-    "- january february march april may june july august september october november december",
-    "- jan feb mar apr may jun jul aug sep oct nov dec",
-    "- a both - - - - - - sept decade - dozen",
-    "- an twice triple",
-    "- once double tripled",
-    "- single doubled",
-];
-const TENS: &str = "- - twenty thirty forty fifty sixty seventy eighty ninety hundred";
+const NOT_FOREIGN_SCALES: [&str; 3] = ["兆瓦", "兆字节", "兆赫"];
 
 struct Figure {
     written: String,
@@ -73,6 +45,8 @@ struct Figure {
     bare: Vec<f64>,
     /// The numbers in it, in case it is a date or a list such as 31.01.2024.
     parts: Vec<f64>,
+    is_negative: bool,
+    is_percent: bool,
 }
 
 fn figures(text: &str) -> Vec<Figure> {
@@ -91,81 +65,99 @@ fn figures(text: &str) -> Vec<Figure> {
         let decimal = (!leading.is_empty() && is_grouping(leading)).then(|| format!("{}.{last}", leading.concat()));
         let bare: Vec<f64> = whole.into_iter().chain(decimal).filter_map(|digits| digits.parse().ok()).collect();
 
-        let word = after.split(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
-        let is_unit =
-            ["千克", "千米", "千瓦", "千卡", "兆瓦", "兆字节", "兆赫"].iter().any(|unit| after.starts_with(unit));
-        let multiples = match MULTIPLES.iter().find(|(start, _)| after.starts_with(start) && !is_unit) {
-            Some((_, multiple)) => vec![*multiple],
-            None => {
-                ABBREVIATIONS.iter().filter(|(short, _)| *short == word).map(|short| short.1).chain([1.0]).collect()
-            }
-        };
         let mut values: Vec<f64> =
-            multiples.iter().flat_map(|multiple| bare.iter().map(move |value| value * multiple)).collect();
+            multiples(after).iter().flat_map(|multiple| bare.iter().map(move |value| value * multiple)).collect();
         if after.starts_with('折') {
-            values.extend(bare.iter().map(|tenths| 100.0 - if *tenths < 10.0 { tenths * 10.0 } else { *tenths }));
+            values.extend(bare.iter().copied().map(discount));
         }
         let is_time = ["pm", "p.m", ":"].iter().any(|mark| after.starts_with(mark));
         values.extend(bare.iter().filter(|hour| is_time && **hour <= 24.0).map(|hour| (hour + 12.0) % 24.0));
         let is_list = bare.is_empty() || written.contains(' ');
         let parts = groups.iter().filter(|_| is_list).filter_map(|group| group.parse().ok()).collect();
-        Figure { written: written.to_owned(), values, bare, parts }
+        // A hyphen that joins words or figures is no sign.
+        let is_negative =
+            text[..found.start()].trim_end_matches(['$', '€', '£', '¥']).strip_suffix(['-', '−']).is_some_and(|lead| {
+                !lead.trim_end().ends_with(|c: char| c.is_ascii_digit() || c == '%')
+                    && !lead.ends_with(|c: char| c.is_ascii_alphabetic())
+            });
+        let is_percent = after.trim_start().starts_with('%');
+        Figure { written: written.to_owned(), values, bare, parts, is_negative, is_percent }
     };
     FIGURE.find_iter(text).map(figure).collect()
+}
+
+/// What the words after a figure may multiply it by.
+fn multiples(after: &str) -> Vec<f64> {
+    if numerals::NOT_SCALES.iter().chain(&NOT_FOREIGN_SCALES).any(|unit| after.starts_with(unit)) {
+        return vec![1.0];
+    }
+    let word = after.split(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
+    let is_abbreviation = |name: &str| name.is_ascii() && name.len() <= 2;
+    let scales = || FOREIGN_SCALES.iter().chain(&numerals::SCALES).chain(&numerals::DOUBTFUL_SCALES);
+    match scales().find(|(name, _)| after.starts_with(name) && !is_abbreviation(name)) {
+        Some((_, multiple)) => vec![*multiple],
+        // An abbreviation may be a unit instead, as in 5m of cable.
+        None => scales().filter(|(name, _)| *name == word).map(|(_, multiple)| *multiple).chain([1.0]).collect(),
+    }
+}
+
+/// 八折 and 85折 name what is paid, where English names the percentage off.
+fn discount(paid: f64) -> f64 {
+    100.0 - if paid < 10.0 { paid * 10.0 } else { paid }
 }
 
 /// The numbers that a text spells out, in English or Chinese.
 fn spelt(text: &str) -> Vec<f64> {
     let words: Vec<&str> =
         text.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let place = |list: &str, word: &str| list.split(' ').position(|known| known == word).map(|place| place as f64);
     let mut values = Vec::new();
-    for (index, word) in words.iter().enumerate() {
-        values.extend(COUNTING.iter().filter_map(|list| place(list, word)));
-        let units = words.get(index + 1).and_then(|next| place(COUNTING[0], next).or_else(|| place(COUNTING[1], next)));
-        values.extend(place(TENS, word).into_iter().flat_map(|tens| [tens * 10.0, tens * 10.0 + units.unwrap_or(0.0)]));
+    for (index, &word) in words.iter().enumerate() {
+        let value = match word {
+            "a" | "an" | "once" | "single" => Some(1.0),
+            "hundred" => Some(100.0),
+            _ => numerals::english(word).or_else(|| numerals::implied(word)),
+        };
+        let ones = words.get(index + 1).and_then(|next| numerals::english(next).or_else(|| numerals::ordinal(next)));
+        values.extend(value);
+        values.extend(value.filter(|tens| *tens >= 20.0).zip(ones).map(|(tens, ones)| tens + ones));
     }
     // After digits, 万 multiplies them and is no number of its own.
     let stands_alone =
         |found: &regex::Match| !text[..found.start()].trim_end().ends_with(|letter: char| letter.is_ascii_digit());
     for found in CHINESE_NUMERAL.find_iter(text).filter(stands_alone) {
-        let value = chinese_value(found.as_str());
-        values.push(value);
-        values.extend(
-            text[found.end()..].starts_with('折').then_some(100.0 - if value < 10.0 { value * 10.0 } else { value }),
-        );
+        let letters: Vec<char> = found.as_str().chars().collect();
+        // 百 or 万 with no digit before it is one of them.
+        let read = numerals::chinese(&letters).or_else(|| numerals::chinese(&[&['一'], &letters[..]].concat()));
+        let value = read.map(|(value, ..)| value);
+        values.extend(value);
+        values.extend(value.filter(|_| text[found.end()..].starts_with('折')).map(discount));
     }
     values
 }
 
-pub fn chinese_value(numeral: &str) -> f64 {
-    let (mut total, mut section, mut digits) = (0.0, 0.0, 0.0f64);
-    for letter in numeral.chars() {
-        match letter {
-            '十' | '百' | '千' => {
-                (section, digits) = (
-                    section
-                        + digits.max(1.0)
-                            * if letter == '十' {
-                                10.0
-                            } else if letter == '百' {
-                                100.0
-                            } else {
-                                1000.0
-                            },
-                    0.0,
-                )
-            }
-            '万' | '萬' => (total, section, digits) = (total + (section + digits).max(1.0) * 1e4, 0.0, 0.0),
-            '亿' | '億' => (total, section, digits) = ((total + section + digits).max(1.0) * 1e8, 0.0, 0.0),
-            '两' | '兩' => digits = 2.0,
-            _ => {
-                digits =
-                    digits * 10.0 + "〇一二三四五六七八九".chars().position(|digit| digit == letter).unwrap_or(0) as f64
-            }
-        }
+fn plain(text: &str) -> String {
+    // Chinese commas part numbers; they never stand inside one.
+    strip(text).replace(['，', '、'], ";").nfkc().collect::<String>().to_lowercase()
+}
+
+/// What may be wrong with the figures of a translation that lacks none. Each may be right too: a minus may become
+/// "fell", and a sentence may be turned round.
+pub fn doubt(source: &str, translation: &str) -> Option<String> {
+    if let Some(added) = missing(translation, source, false).first() {
+        return Some(format!("its source has no figure {added}"));
     }
-    total + section + digits
+    let [own, translated] = [source, translation].map(|text| figures(&plain(text)));
+    let is_same = |one: &Figure, other: &Figure| one.values.iter().any(|value| other.values.contains(value));
+    let has_other_sign = |figure: &&Figure| {
+        let mut alike = translated.iter().filter(|other| is_same(figure, other)).peekable();
+        alike.peek().is_some() && alike.all(|other| other.is_negative != figure.is_negative)
+    };
+    if let Some(figure) = own.iter().find(has_other_sign) {
+        return Some(format!("the sign of {} has changed", figure.written));
+    }
+    let [own, translated] = [&own, &translated].map(|all| all.iter().filter(|it| it.is_percent).collect::<Vec<_>>());
+    let (one, other) = own.iter().zip(&translated).find(|(one, other)| !is_same(one, other))?;
+    (own.len() == translated.len()).then(|| format!("{}% and {}% have changed places", one.written, other.written))
 }
 
 /// The source's figures, as written, that the translation lacks.
@@ -173,7 +165,7 @@ pub fn chinese_value(numeral: &str) -> f64 {
 /// In a language other than English or Chinese, words for numbers are unknown here. There a month or a count up to
 /// twelve may be spelt out, and a figure may keep its digits under an unknown word for millions.
 pub fn missing(source: &str, translation: &str, knows_words: bool) -> Vec<String> {
-    let [source, translation] = [source, translation].map(|text| strip(text).nfkc().collect::<String>().to_lowercase());
+    let [source, translation] = [source, translation].map(plain);
     let (own, translated) = (figures(&source), figures(&translation));
     let mut offered = spelt(&translation);
     offered.extend(translated.iter().flat_map(|figure| figure.values.iter().chain(&figure.parts)));

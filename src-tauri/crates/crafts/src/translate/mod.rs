@@ -2,7 +2,7 @@
 //!
 //! Invariant: nothing is saved while a segment is missing, has lost its formatting or has lost a figure.
 
-pub mod figures;
+mod figures;
 pub mod markdown;
 mod passes;
 pub mod tags;
@@ -16,12 +16,12 @@ use passes::{Fault, Memory, Order};
 use retinue_models::tokens;
 use retinue_offload::Program;
 use retinue_protocol::message::ToolSpec;
-use retinue_tools::{Context, Effect, Tool, ToolError, blocking, parse, resolve};
+use retinue_tools::{Context, Effect, Tool, ToolError, blocking, extension, parse, resolve};
 use serde::Deserialize;
 use serde_json::json;
 use template::Template;
 
-use crate::deliver::{Draft, destination, extension, read_text, saved, schema};
+use crate::deliver::{Draft, destination, read_text, saved, schema};
 use crate::service::given;
 
 const MAX_SEGMENT_TOKENS: u64 = 5000;

@@ -71,6 +71,9 @@ impl Order {
         {
             return Some(format!("the glossary has \"{wanted}\" for \"{term}\""));
         }
+        if let Some(doubt) = figures::doubt(source, translation) {
+            return Some(doubt);
+        }
         let (before, after) = (tokens::of_text(&strip(source)), tokens::of_text(&words));
         if before >= 12 && source == translation {
             return Some("it is unchanged".into());

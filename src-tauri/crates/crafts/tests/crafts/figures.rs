@@ -42,3 +42,23 @@ async fn a_figure_may_not_change_its_value_or_vanish() {
         assert!(!passes(&studio, source, to, translation).await, "{source} → {translation}");
     }
 }
+
+#[tokio::test]
+async fn a_changed_sign_an_added_figure_and_swapped_shares_are_put_to_the_translator() {
+    let studio = Studio::new(Scope::Change).await;
+    for (source, translation, doubt) in [
+        ("The margin was -4.5% in 2024", "2024 年利润率为 4.5%", Some("the sign of 4.5 has changed")),
+        ("It was 12 degrees", "气温为 −12 度", Some("the sign of 12 has changed")),
+        ("Sales rose by 8%", "销量在 2024 年增长了 8%", Some("its source has no figure 2024")),
+        ("Costs rose 3% and sales 8%", "成本上涨 8%，销量上涨 3%", Some("3% and 8% have changed places")),
+        ("The margin was -4.5% in March 2024", "2024 年 3 月利润率为-4.5%", None),
+        ("Take 3-5 days, COVID-19 or not, for 10% - 20% off", "无论有无 COVID 19，3 至 5 天减 10% 到 20%", None),
+    ] {
+        studio.desk.put("a.txt", source);
+        studio.host.translates(move |_| Some(translation.into()));
+        let order = json!({"path": "a.txt", "to": "zh", "style": translation});
+        let result = studio.call("translate_file", order).await.unwrap();
+        let found = ["sign of", "no figure", "changed places"].iter().any(|words| result.contains(words));
+        assert!(doubt.map_or(!found, |doubt| result.contains(doubt)), "{translation}: {result}");
+    }
+}

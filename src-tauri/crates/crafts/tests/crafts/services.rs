@@ -84,7 +84,17 @@ async fn a_picture_is_metered_once_even_if_its_first_save_was_refused() {
     assert_fails(studio.call("generate_image", json!({"prompt": "a fox", "output": "../fox.png"})).await, "Refused");
     let result = studio.call("generate_image", json!({"prompt": "a fox", "output": "fox.png"})).await.unwrap();
     assert_eq!(std::fs::read(saved(&result)).unwrap(), PNG);
-    assert_eq!(*studio.host.purchases.lock(), [("painter".to_owned(), Some(0.04))]);
+    assert_eq!(*studio.host.purchases.lock(), [("painter".to_owned(), 0.04)]);
+}
+
+#[tokio::test]
+async fn a_service_with_no_price_is_not_called() {
+    let (studio, _) = with_services().await;
+    studio.host.settings.lock().media.images.usd_per_image = None;
+    studio.host.settings.lock().media.speech.usd_per_million_characters = Some(-1.0);
+    assert_fails(studio.call("generate_image", json!({"prompt": "a fox", "output": "fox.png"})).await, "no price");
+    assert_fails(studio.call("speak", json!({"text": "Hello.", "output": "hello.wav"})).await, "no price");
+    assert!(studio.host.purchases.lock().is_empty());
 }
 
 #[tokio::test]
@@ -134,7 +144,7 @@ async fn a_script_is_joined_with_its_pauses_and_a_budget_pause_never_pays_twice(
         heard.lock().iter().map(|body| body["input"].clone()).collect::<Vec<_>>(),
         ["Hello", "It is late.", "晚安。"]
     );
-    assert_eq!(studio.host.purchases.lock()[2], ("reader".to_owned(), Some(3.0)));
+    assert_eq!(studio.host.purchases.lock()[2], ("reader".to_owned(), 3.0));
     let wav = std::fs::read(saved(&result)).unwrap();
     assert!(result.contains("0 min 6 s"), "{result}");
     assert_eq!((wav.len(), &wav[40..44]), (44 + 96_000, &96_000u32.to_le_bytes()[..]));
@@ -167,13 +177,15 @@ async fn with_no_service_the_system_speaks_english_and_chinese_for_free() {
 #[cfg(unix)]
 #[tokio::test]
 async fn piper_is_preferred_when_it_has_a_voice_for_the_language() {
-    use std::os::unix::fs::PermissionsExt;
     let studio = Studio::new(Scope::Change).await;
     studio.desk.put("../voices/take.wav", speech(State(Heard::default()), Json(json!({}))).await);
     studio.desk.put("../voices/en_GB-test.onnx", "");
-    let piper =
-        studio.desk.put("../voices/piper", "#!/bin/sh\ncat > \"$2.heard\"\ncp \"$(dirname \"$2\")/take.wav\" \"$6\"\n");
-    std::fs::set_permissions(&piper, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let script = studio
+        .desk
+        .put("../voices/script", "#!/bin/sh\ncat > \"$2.heard\"\ncp \"$(dirname \"$2\")/take.wav\" \"$6\"\n");
+    // Copied by another process, since a file that this one has had open to write may be too busy to run.
+    let piper = script.with_file_name("piper");
+    assert!(std::process::Command::new("install").args([&script, &piper]).status().unwrap().success());
     studio.host.settings.lock().media.speech.piper_voices = piper.parent().map(Into::into);
     let result = studio.call("speak", json!({"text": "Two\nlines.", "output": "a.wav"})).await.unwrap();
     assert!(result.ends_with("0 min 1 s, spoken by Piper."), "{result}");

@@ -24,7 +24,7 @@ pub struct Backstage {
     /// Each model call's request.
     pub requests: Mutex<Vec<String>>,
     /// Each paid call's model and price.
-    pub purchases: Mutex<Vec<(String, Option<f64>)>>,
+    pub purchases: Mutex<Vec<(String, f64)>>,
     /// How many more calls the budget allows.
     pub budget: Mutex<Option<usize>>,
     /// How many model calls are under way, and the most that ever were.
@@ -93,7 +93,7 @@ impl Host for Backstage {
         &self,
         model: &str,
         _: &str,
-        usd: Option<f64>,
+        usd: f64,
         call: BoxFuture<'static, Result<Vec<u8>, ToolError>>,
     ) -> Result<Vec<u8>, ToolError> {
         self.spend()?;

@@ -168,9 +168,7 @@ async fn the_source_is_never_replaced_and_unknown_kinds_are_refused_before_any_c
 
 #[tokio::test]
 async fn any_markdown_renders_the_same_after_a_translation_that_changes_nothing() {
-    let seed = fastrand::u64(..);
-    println!("seed {seed}");
-    let mut random = fastrand::Rng::with_seed(seed);
+    let mut random = fastrand::Rng::with_seed(retinue_testkit::seed());
     let inline = [
         "word",
         "词语",

@@ -1,12 +1,13 @@
 //! A box of text on a slide: where it is, how its levels are set, and whether given lines fit.
 
 use retinue_charts::Fonts;
+use retinue_charts::is_wide;
 use roxmltree::Node;
 
 use super::text::Line;
 use crate::drawing::{EMU_PER_POINT, emu};
 use crate::markup::plain_text;
-use crate::measure::{Ruler, Type, is_chinese, is_wide};
+use crate::measure::{Ruler, Type, is_chinese};
 use crate::xml::Element;
 
 /// The height of a line, in ems. Chinese fonts are taller, and this allows for the tallest in common use.

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
+use retinue_charts::is_wide;
 
 use super::frame::{Frame, Level, scaled};
 use crate::drawing::{emu, fill};
 use crate::markup::{self, Span};
-use crate::measure::is_wide;
 use crate::package::Package;
 use crate::xml::escape;
 

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
+use retinue_charts::is_wide;
 
 use super::styles::{self, BULLETS, root, twips};
 use super::{CONTENTS_DEPTH, Content, Figure, Report, is_long, is_short, pdf};
 use crate::drawing::{self, Scheme, chart, emu, theme_xml};
 use crate::markup::{Align, Block, Span, Table, plain_text};
-use crate::measure::is_wide;
 use crate::package::Package;
 use crate::xml::escape;
 

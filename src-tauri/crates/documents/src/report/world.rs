@@ -77,7 +77,7 @@ pub fn fonts_for(mut letters: BTreeSet<char>, main: &[String], spare: &[String])
         }
     };
     load(main, &mut letters);
-    if letters.iter().any(|&letter| crate::measure::is_wide(letter)) {
+    if letters.iter().any(|&letter| retinue_charts::is_wide(letter)) {
         load(spare, &mut letters);
     }
     for face in database.faces() {

@@ -1,13 +1,13 @@
 //! A sheet's column: its header, number format, formula and total.
 
 use anyhow::{Context, Result, bail, ensure};
+use retinue_charts::is_wide;
 use rust_xlsxwriter::utility::cell_range;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value as Json, json};
 
 use super::calculate::{Value, shown};
 use super::entry::{Entry, date_serial, is_date_format};
-use crate::measure::is_wide;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -9,4 +9,5 @@ mod reports;
 #[path = "../../../../../tests/support/src/seed.rs"]
 mod seed;
 mod themes;
+mod thumbnails;
 mod workbooks;

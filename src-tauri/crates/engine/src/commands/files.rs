@@ -1,6 +1,8 @@
+use std::path::Path;
+
 use retinue_protocol::{
-    Event, Failure, Topic,
-    files::{ListAllowances, ListChanges, Preview, ReadPreview, RevokeAllowance, Undo},
+    Event, Failure, TicketId, Topic,
+    files::{FileChange, ListAllowances, ListChanges, ReadPreview, ReadThumbnail, RevokeAllowance, Undo},
     tickets::Abort,
 };
 
@@ -8,7 +10,12 @@ use crate::{Engine, Extensions};
 
 pub(super) fn install(extensions: &mut Extensions) {
     extensions.command(undo);
-    extensions.command(preview);
+    extensions.command(|engine, ReadPreview { ticket, path }| async move {
+        retinue_tools::preview(own_file(&engine, &ticket, &path).await?).await
+    });
+    extensions.command(|engine, ReadThumbnail { ticket, path }| async move {
+        retinue_tools::thumbnail(own_file(&engine, &ticket, &path).await?).await
+    });
     extensions.command(|engine, ListChanges { ticket }| async move { engine.journal.changes(&ticket).await });
     extensions.command(|engine, ListAllowances {}| async move { engine.journal.allowances().await });
     extensions.command(|engine, RevokeAllowance { allowance }| async move {
@@ -34,19 +41,9 @@ async fn undo(engine: Engine, Undo { ticket }: Undo) -> Result<(), Failure> {
 }
 
 /// A card shows its own ticket's files, and no others.
-async fn preview(engine: Engine, ReadPreview { ticket, path }: ReadPreview) -> Result<Preview, Failure> {
-    let reported = engine.ledger.reader().ticket(&ticket).await?.files.contains(&path);
-    let changed = async || -> Result<bool, Failure> {
-        Ok(engine
-            .journal
-            .changes(&ticket)
-            .await?
-            .changes
-            .iter()
-            .any(|change| *change.to.as_ref().unwrap_or(&change.path) == path))
-    };
-    if !reported && !changed().await? {
-        return Err(Failure::refused("That file is not one of this task's."));
-    }
-    retinue_tools::preview(&path).await
+async fn own_file<'a>(engine: &Engine, ticket: &TicketId, path: &'a Path) -> Result<&'a Path, Failure> {
+    let is_it = |change: &FileChange| change.to.as_ref().unwrap_or(&change.path) == path;
+    let is_own = engine.ledger.reader().ticket(ticket).await?.files.iter().any(|file| file == path)
+        || engine.journal.changes(ticket).await?.changes.iter().any(is_it);
+    is_own.then_some(path).ok_or_else(|| Failure::refused("That file is not one of this task's."))
 }

@@ -3,11 +3,12 @@
 mod chat;
 mod export;
 mod files;
+mod folders;
 mod metering;
 mod settings;
 mod tickets;
 
-pub(crate) use chat::existing_folder;
+pub(crate) use folders::existing_folder;
 use retinue_protocol::Failure;
 
 use crate::Extensions;

@@ -61,8 +61,9 @@ impl Tx {
             // An audit is on no plan's line, and its findings are part of the report that it audits.
             rows = sqlx::query_as(
                 "SELECT (lines.id << 10) + key + 1, coalesce(report, '') FROM tickets
-                 CROSS JOIN lines ON lines.conversation = tickets.conversation AND kind = 'plan'
-                     AND instr(lines.body, tickets.id)
+                 CROSS JOIN lines ON lines.id = (
+                     SELECT id FROM lines AS own WHERE own.conversation = tickets.conversation AND own.kind = 'plan'
+                     AND instr(own.body, tickets.id) ORDER BY own.id DESC LIMIT 1)
                  CROSS JOIN json_each(lines.body, '$.tickets') ON value = tickets.id
                  WHERE number IN (SELECT value FROM json_each(?)) ORDER BY 1",
             )

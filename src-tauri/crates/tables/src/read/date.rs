@@ -3,20 +3,6 @@
 use chrono::{Duration, NaiveDate, NaiveTime};
 use serde::Deserialize;
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -46,12 +32,14 @@ pub fn parse(cell: &str) -> Option<Date> {
     let (mut numbers, mut month) = (Vec::new(), None);
     for word in day.split([' ', '-', '/', '.', ',', '年', '月', '日', '号']).filter(|word| !word.is_empty()) {
         let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
-        let names = |name: &&str| word.len() >= 3 && name.starts_with(&word.to_ascii_lowercase());
         if digits.len() <= 4 && !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
             numbers.push((digits.parse::<u32>().ok()?, digits.len()));
-        } else if let Some(index) = MONTHS.iter().position(names).filter(|_| month.is_none()) {
-            month = Some(index as u32 + 1);
-        } else if !WEEKDAYS.iter().any(names) {
+            continue;
+        }
+        let word = word.to_ascii_lowercase();
+        if let Some(named) = retinue_numerals::month(&word).filter(|_| month.is_none()) {
+            month = Some(named);
+        } else if !WEEKDAYS.iter().any(|name| word.len() >= 3 && name.starts_with(&word)) {
             return None;
         }
     }

@@ -1,6 +1,9 @@
 //! Moving and deleting. A call is one list, so the person approves it once however long it is.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
 
 use async_trait::async_trait;
 use retinue_protocol::message::ToolSpec;
@@ -51,7 +54,8 @@ fn move_all(draft: &mut Draft, moves: &[Move]) -> Result<String, ToolError> {
     let bounds = draft.bounds.clone();
     let (mut moved, mut numbered, mut unmatched) = (Vec::new(), 0, Vec::new());
     // A file that a rule leaves where it is must not fall to a later rule.
-    let mut decided = std::collections::HashSet::new();
+    let mut decided = HashSet::new();
+    let mut last_numbers = HashMap::new();
     for Move { from, to } in moves {
         let (sources, many) = match select(&bounds, from)? {
             Selection::One(path) => (vec![path], false),
@@ -68,7 +72,7 @@ fn move_all(draft: &mut Draft, moves: &[Move]) -> Result<String, ToolError> {
             if destination != source && (many || to.ends_with(['/', '\\']) || destination.is_dir()) {
                 destination = bounds.target(&to)?.join(source.file_name().unwrap_or_default());
                 if destination != source && !source.is_dir() && draft.is_taken(&destination) {
-                    destination = free_name(draft, &destination);
+                    destination = free_name(draft, &destination, last_numbers.entry(destination.clone()).or_insert(1));
                     numbered += 1;
                 }
             }
@@ -106,11 +110,17 @@ fn fill(to: &str, source: &Path) -> std::io::Result<String> {
     Ok(dated.replace("{ext}", &kind))
 }
 
-fn free_name(draft: &Draft, taken: &Path) -> PathBuf {
+/// It goes on from `last_number`, so that a thousand files of one name are not each counted from the start.
+fn free_name(draft: &Draft, taken: &Path, last_number: &mut u32) -> PathBuf {
     let stem = taken.file_stem().unwrap_or_default().to_string_lossy();
     let ending = taken.extension().map(|kind| format!(".{}", kind.to_string_lossy())).unwrap_or_default();
-    let mut names = (2_u32..).map(|number| taken.with_file_name(format!("{stem} ({number}){ending}")));
-    names.find(|name| !draft.is_taken(name)).unwrap_or_else(|| taken.to_owned())
+    loop {
+        *last_number += 1;
+        let name = taken.with_file_name(format!("{stem} ({last_number}){ending}"));
+        if !draft.is_taken(&name) {
+            return name;
+        }
+    }
 }
 
 pub struct DeleteFiles;

@@ -10,7 +10,8 @@ mod write;
 
 use std::sync::Arc;
 
-pub(crate) use read::{DOCUMENTS, document_page, extension};
+pub(crate) use read::{DOCUMENTS, document_page};
+pub use read::{extension, is_converted};
 
 use crate::Tool;
 

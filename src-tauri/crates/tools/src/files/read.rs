@@ -113,7 +113,12 @@ pub async fn document_page(path: &Path, page: usize) -> Result<DocumentPage, ret
     retinue_offload::run(Program::Documents, "read", &json!({ "path": path.to_string_lossy(), "page": page })).await
 }
 
+/// Whether the file's text comes from the documents program.
+pub fn is_converted(path: &Path) -> bool {
+    [DOCUMENTS, WEB_PAGES].concat().contains(&extension(path).as_str())
+}
+
 /// In lower case, and empty if there is none.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+pub fn extension(path: impl AsRef<Path>) -> String {
+    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -54,8 +54,14 @@ impl Workspace {
         if draft.steps.iter().any(|step| !step.own) {
             self.verdict(Need::Change, &[])?;
             self.check_unchanged(&draft).await?;
-            let room = self.attempt.journal.room(worker.ticket()).await?;
-            mark_lost(&mut draft.steps, room);
+            if draft
+                .steps
+                .iter()
+                .any(|step| matches!(step.op, Op::Put { before: State::File { .. } | State::Special, .. }))
+            {
+                let room = self.attempt.journal.room(worker.ticket()).await?;
+                mark_lost(&mut draft.steps, room);
+            }
             draft = self.get_permission(draft).await?;
             self.lock(&draft.steps).await?;
         }

@@ -44,9 +44,9 @@ impl Workspace {
         let journal = &self.attempt.journal;
         let mut untrimmed = journal.0.turn.lock().await;
         let worker = self.worker()?;
-        let (this, mut saved) = (self.clone(), Saved::new(journal.store(worker.ticket())));
-        let (steps, saved) = blocking(move || this.save(&draft, &mut saved).map(|()| (draft.steps, saved))).await?;
-        let saved_bytes = saved.bytes;
+        let (this, saved) = (self.clone(), Saved::new(journal.store(worker.ticket())));
+        let (steps, saved) = blocking(move || this.save(&draft, &saved).map(|()| (draft.steps, saved))).await?;
+        let saved_bytes = saved.bytes();
         let shown = steps.iter().any(|step| !step.own);
         let change = NewChange { key, steps: step::encode(&steps)?, result: result.clone(), saved_bytes, shown };
         let id = match worker.begin_change(change).await {
@@ -75,9 +75,10 @@ impl Workspace {
     }
 
     /// Checks that nothing changed while the prompt was open, and saves the old and the new content.
-    fn save(&self, draft: &Draft, saved: &mut Saved) -> Result<(), ToolError> {
+    fn save(&self, draft: &Draft, saved: &Saved) -> Result<(), ToolError> {
         let mut touched = std::collections::HashSet::new();
-        for step in &draft.steps {
+        let steps: Vec<_> = draft.steps.iter().map(|step| (step, touched.insert(&step.path))).collect();
+        disk::overlapped(&steps, |&(step, is_first_on_its_path)| {
             // A list of thousands takes a while to save, and Stop does not wait for it.
             self.worker()?;
             let changed = || draft.refuse(&step.path, "changed just now. Look at it again first");
@@ -85,10 +86,10 @@ impl Workspace {
                 io::ErrorKind::InvalidData => changed(),
                 _ => ToolError::Failed(format!("Nothing was changed. {}", draft.explain(&step.path, error))),
             };
-            if touched.insert(&step.path) && !is_ready(step).map_err(failed)? {
+            if is_first_on_its_path && !is_ready(step).map_err(failed)? {
                 return Err(changed());
             }
-            let Op::Put { before, after } = &step.op else { continue };
+            let Op::Put { before, after } = &step.op else { return Ok(()) };
             if let State::File { hash, bytes, .. } = before
                 && !(step.own || step.lost)
             {
@@ -97,7 +98,8 @@ impl Workspace {
             if let State::File { hash, bytes, .. } = after {
                 saved.add(hash, *bytes, draft.contents[hash].as_slice()).map_err(failed)?;
             }
-        }
+            Ok(())
+        })?;
         saved.sync();
         Ok(())
     }

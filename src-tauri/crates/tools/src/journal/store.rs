@@ -1,10 +1,13 @@
 //! One ticket's saved content, by hash.
 
 use std::{
+    collections::HashMap,
     fs::File,
     io::{self, Read, Seek},
     path::PathBuf,
 };
+
+use parking_lot::Mutex;
 
 use crate::disk;
 
@@ -29,40 +32,43 @@ impl Store {
 /// What one change has added to a store. Unless the change comes to be recorded, it is removed again.
 pub struct Saved {
     store: Store,
-    added: Vec<PathBuf>,
-    pub bytes: u64,
+    /// The size of each, by hash.
+    added: Mutex<HashMap<String, u64>>,
 }
 
 impl Saved {
     pub fn new(store: Store) -> Self {
-        Self { store, added: Vec::new(), bytes: 0 }
+        Self { store, added: Mutex::default() }
     }
 
     /// The error is `InvalidData` if the content does not have that hash.
-    pub fn add(&mut self, hash: &str, bytes: u64, content: impl Read) -> io::Result<()> {
-        if !self.store.has(hash) {
-            let path = self.store.dir.join(hash);
-            disk::make_folders(&self.store.dir)?;
-            disk::replace(&path, Checked { content, hasher: blake3::Hasher::new(), hash }, Some(0o600), None)?;
-            self.added.push(path);
-            self.bytes += bytes;
+    pub fn add(&self, hash: &str, bytes: u64, content: impl Read) -> io::Result<()> {
+        if self.store.has(hash) || self.added.lock().insert(hash.to_owned(), bytes).is_some() {
+            return Ok(());
         }
-        Ok(())
+        disk::make_folders(&self.store.dir)?;
+        let content = Checked { content, hasher: blake3::Hasher::new(), hash };
+        disk::replace(&self.store.dir.join(hash), content, Some(0o600), None)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.added.lock().values().sum()
     }
 
     /// The store, the journal's folder and the home may all be new.
     pub fn sync(&self) {
-        self.store.dir.ancestors().take(if self.added.is_empty() { 0 } else { 3 }).for_each(disk::sync_folder);
+        let levels = if self.added.lock().is_empty() { 0 } else { 3 };
+        self.store.dir.ancestors().take(levels).for_each(disk::sync_folder);
     }
 
     pub fn keep(mut self) {
-        self.added.clear();
+        self.added.get_mut().clear();
     }
 }
 
 impl Drop for Saved {
     fn drop(&mut self) {
-        self.added.iter().for_each(|path| _ = disk::remove(path));
+        self.added.get_mut().keys().for_each(|hash| _ = disk::remove(&self.store.dir.join(hash)));
     }
 }
 

@@ -75,14 +75,16 @@ impl Journal {
             Ok::<_, Failure>((reversed.collect::<Result<Vec<_>, Failure>>()?, rehearsal.discards))
         })
         .await?;
-        if discards.iter().any(|discard| !agreed.contains(discard)) {
+        let mut by_path: BTreeMap<&Path, Vec<&Step>> = BTreeMap::new();
+        agreed.iter().for_each(|step| by_path.entry(&step.path).or_default().push(step));
+        if !discards.iter().all(|discard| by_path.get(&*discard.path).is_some_and(|steps| steps.contains(&discard))) {
             return Ok(Some(discards));
         }
         for (id, steps) in reversed {
             let store = self.store(&ticket);
             blocking(move || {
-                let applied =
-                    steps.iter().try_for_each(|step| step.apply(&store).map_err(|error| stuck(&step.path, error)));
+                let apply = |step: &Step| step.apply(&store).map_err(|error| stuck(&step.path, error));
+                let applied = independent_runs(&steps).try_for_each(|run| disk::overlapped(run, apply));
                 step::sync_folders(&steps);
                 applied
             })
@@ -110,6 +112,15 @@ impl Journal {
         }
         Ok(changes)
     }
+}
+
+/// The steps in runs, within each of which order does not matter: they write files, each at a path of its own.
+fn independent_runs(steps: &[Step]) -> impl Iterator<Item = &[Step]> {
+    let mut uses: BTreeMap<&Path, usize> = BTreeMap::new();
+    steps.iter().flat_map(Step::paths).for_each(|path| *uses.entry(path).or_default() += 1);
+    let is_free =
+        move |step: &Step| matches!(step.op, Op::Put { after: State::File { .. }, .. }) && uses[&*step.path] == 1;
+    steps.chunk_by(move |one, next| is_free(one) && is_free(next))
 }
 
 fn stuck(path: &Path, error: io::Error) -> Failure {

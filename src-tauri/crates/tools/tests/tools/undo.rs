@@ -115,7 +115,7 @@ async fn saved_content_goes_by_age_by_size_and_with_its_conversation() {
         let cx = desk.journal.context(desk.seat(Scope::Change, &[]).await);
         write(&cx, name, "short").await;
         tickets.push(cx);
-        desk.pass_days(10);
+        desk.pass_days(11);
     }
     desk.put("d", "d".repeat(1000));
     write(&tickets[2], "d", "short").await;
@@ -134,6 +134,25 @@ async fn saved_content_goes_by_age_by_size_and_with_its_conversation() {
     assert_eq!((kept().await, undo_state(&desk, &tickets[2]).await), (1, UndoState::Possible));
     desk.journal.forget(&[tickets[2].ticket.clone().unwrap()]).await.unwrap();
     assert_eq!(kept().await, 0);
+}
+
+#[tokio::test]
+async fn past_the_total_size_the_oldest_ended_ticket_loses_its_undo_and_no_open_one_does() {
+    let mut desk = Desk::new(Mode::Edits).await;
+    let retention = Retention { total_bytes: 1500, ..Retention::default() };
+    desk.journal = Journal::with_retention(desk.ledger.clone(), &desk.home, retention);
+    let mut tickets = Vec::new();
+    for name in ["a", "b"] {
+        let cx = desk.journal.context(desk.seat(Scope::Change, &[]).await);
+        write(&cx, name, &name.repeat(1000)).await;
+        tickets.push(cx);
+    }
+    desk.journal.settle().await.unwrap();
+    assert_eq!(undo_state(&desk, &tickets[0]).await, UndoState::Possible);
+    desk.ledger.person().abort_all(None).await.unwrap();
+    desk.journal.settle().await.unwrap();
+    let states = [undo_state(&desk, &tickets[0]).await, undo_state(&desk, &tickets[1]).await];
+    assert_eq!(states, [UndoState::Expired, UndoState::Possible]);
 }
 
 /// Few names, so that files and folders often take each other's place.

@@ -1,7 +1,7 @@
 //! Figures and links in a summary that its sources do not contain.
 
+mod cues;
 mod scan;
-mod words;
 
 use std::collections::HashSet;
 

@@ -1,9 +1,13 @@
 //! Finds the figures in a text, with every value that each may mean.
 
-use super::words;
+use retinue_numerals as numerals;
+
+use super::cues;
 use crate::{address, quotation};
 
 const LONGEST_NAME: usize = 64;
+/// As in "FY" or "km": more letters than these make the digits beside them part of a code.
+const LONGEST_AFFIX: usize = 5;
 /// As in "two hundred thousand" or 1亿2000万3000.
 const MOST_SCALES: usize = 3;
 
@@ -64,6 +68,10 @@ pub(super) fn figures(text: &str) -> Vec<Figure> {
     let mut previous_end = None;
     while at < original.len() {
         in_code ^= original[at] == '`';
+        if let Some(end) = scanner.code_word(at) {
+            at = end;
+            continue;
+        }
         let Some((end, readings, is_claim)) = scanner.figure(at) else {
             at += scanner.word(at).len().max(1);
             continue;
@@ -121,15 +129,42 @@ impl Scanner {
     }
 
     fn is_range(&self, from: usize, to: usize) -> bool {
-        self.takes_any(from, &words::RANGE).is_some_and(|end| self.run(end, |c| " $€£¥".contains(c)) == to)
+        self.takes_any(from, &cues::RANGE).is_some_and(|end| self.run(end, |c| " $€£¥".contains(c)) == to)
     }
 
     fn is_rough(&self, start: usize, end: usize) -> bool {
         let lead: String = self.text[start.saturating_sub(20)..start].iter().collect();
         let lead = lead.trim_end_matches([' ', '$', '€', '£', '¥', '*']);
-        words::ROUGH_BEFORE.iter().any(|word| lead.ends_with(word))
-            || self.takes_any(end, &words::ROUGH_AFTER).is_some()
+        cues::ROUGH_BEFORE.iter().any(|word| lead.ends_with(word))
+            || self.takes_any(end, &cues::ROUGH_AFTER).is_some()
             || self.text[start..end].iter().any(|c| "多余".contains(*c))
+    }
+
+    /// The end of an id, hash or the like that starts here. Its digits neither state nor bear out anything.
+    fn code_word(&self, start: usize) -> Option<usize> {
+        if self.before(start).is_ascii_alphanumeric() {
+            return None;
+        }
+        let word = &self.text[start..self.run(start, |c| c.is_ascii_alphanumeric())];
+        let runs: Vec<&[char]> = word.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).collect();
+        let is_short = |letters: &[char]| letters.len() <= LONGEST_AFFIX;
+        let is_code = match runs[..] {
+            [] | [_] => false,
+            // 1200km, 3million, FY2024.
+            [digits, unit] if digits[0].is_ascii_digit() => {
+                let unit: String = unit.iter().collect();
+                unit.len() > LONGEST_AFFIX
+                    && !numerals::SCALES.iter().any(|(name, _)| unit.starts_with(name))
+                    && !cues::PERCENT.contains(&unit.as_str())
+            }
+            [_, ['1', '9', _, _] | ['2', '0', _, _]] => false,
+            [prefix, _] => !is_short(prefix),
+            // USD12bn, 1920x1080, 2024Q3, and the middle of 2024-01-31T09:30.
+            [first, middle, last] if first[0].is_ascii_digit() => middle.len() > 1 || last.len() > 4,
+            [prefix, _, unit] => !is_short(prefix) || unit.len() > 2,
+            _ => true,
+        };
+        is_code.then_some(start + word.len())
     }
 
     /// The figure that starts here: its end, its readings and whether it is a claim.
@@ -148,15 +183,15 @@ impl Scanner {
             let word = self.word(start);
             let Some(spelt) = self.english(start) else {
                 let share =
-                    words::share(&word).map(|share| Reading { unit: Unit::Percent, ..Reading::exact(share, 1.0) });
-                let implied = words::implied(&word).map(|value| Reading::exact(value, 1.0));
+                    numerals::share(&word).map(|share| Reading { unit: Unit::Percent, ..Reading::exact(share, 1.0) });
+                let implied = numerals::implied(&word).map(|value| Reading::exact(value, 1.0));
                 let readings: Vec<Reading> = share.into_iter().chain(implied).collect();
                 return (!readings.is_empty()).then_some((start + word.len(), readings, false));
             };
             spelt
         } else {
             let (value, step, length) =
-                words::chinese(self.text.get(start..).filter(|_| quotation::is_ideograph(first))?)?;
+                numerals::chinese(self.text.get(start..).filter(|_| quotation::is_ideograph(first))?)?;
             (start + length, Reading::exact(value, step))
         };
         let (end, readings) = self.units(number_end, vec![reading], MOST_SCALES);
@@ -234,10 +269,10 @@ impl Scanner {
 
     fn english(&self, start: usize) -> Option<(usize, Reading)> {
         let word = self.word(start);
-        let (mut end, mut value) = (start + word.len(), words::english(&word)?);
+        let (mut end, mut value) = (start + word.len(), numerals::english(&word)?);
         if value >= 20.0 && "- ".contains(self.at(end)) {
             let next = self.word(end + 1);
-            if let Some(ones) = words::english(&next).filter(|ones| *ones < 10.0) {
+            if let Some(ones) = numerals::english(&next).filter(|ones| *ones < 10.0) {
                 (end, value) = (end + 1 + next.len(), value + ones);
             }
         }
@@ -246,7 +281,7 @@ impl Scanner {
 
     /// Applies what follows a number: a scale, a percent sign, or nothing at all.
     fn units(&self, from: usize, readings: Vec<Reading>, scales_left: usize) -> (usize, Vec<Reading>) {
-        if let Some(end) = self.takes_any(from, &words::PERCENT) {
+        if let Some(end) = self.takes_any(from, &cues::PERCENT) {
             return (end, with_unit(readings, Unit::Percent));
         }
         let scaled =
@@ -259,8 +294,8 @@ impl Scanner {
         let scale = |scales: &[(&str, f64)]| {
             scales.iter().find_map(|(name, scale)| Some((self.takes(past_more, name)?, *scale)))
         };
-        if let Some((end, scale)) =
-            scale(&words::SCALES).filter(|_| scales_left > 0 && self.takes_any(from, &words::NOT_SCALES).is_none())
+        if let Some((end, scale)) = scale(&numerals::SCALES)
+            .filter(|_| scales_left > 0 && self.takes_any(from, &numerals::NOT_SCALES).is_none())
         {
             let (end, readings) = self.units(end, scaled(&readings, scale), scales_left - 1);
             // 1亿2000万 is one figure.
@@ -272,7 +307,7 @@ impl Scanner {
                 _ => (end, with_unit(readings, Unit::Plain)),
             };
         }
-        if let Some((end, scale)) = scale(&words::DOUBTFUL_SCALES) {
+        if let Some((end, scale)) = scale(&numerals::DOUBTFUL_SCALES) {
             return (end, [readings.clone(), scaled(&readings, scale)].concat());
         }
         let stands_alone = "|,\t\n\r".contains(self.at(self.run(from, |c| c == ' ')));

@@ -26,7 +26,6 @@ const LARGEST_TEXT: u64 = 4 << 20;
 /// For text files, and again for documents. What is left over is matched by name.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const KEPT_BYTES: usize = 16 << 20;
-const DOCUMENTS: [&str; 6] = ["pdf", "docx", "pptx", "xlsx", "html", "htm"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct File {
@@ -53,10 +52,8 @@ pub(super) async fn search(cx: &Context, converted: &Converted, query: &str) -> 
         let (mut files, deadline) = (files(&workspace), Instant::now() + TIME_LIMIT);
         files.sort_by_cached_key(|file| Reverse((words.count(&name(&file.path)), file.modified)));
         let (total, mut unread) = (files.len(), 0);
-        let is_document = |file: &File| {
-            DOCUMENTS.iter().any(|kind| file.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)))
-        };
-        let (documents, others): (Vec<File>, Vec<File>) = files.into_iter().partition(is_document);
+        let (documents, others): (Vec<File>, Vec<File>) =
+            files.into_iter().partition(|file| retinue_tools::is_converted(&file.path));
         let hits = others.iter().filter_map(|file| {
             let is_late = Instant::now() > deadline;
             unread += usize::from(is_late);

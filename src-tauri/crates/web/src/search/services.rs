@@ -110,7 +110,7 @@ pub(super) async fn search(
     let (base, name) = (base_url(service, settings, query)?, name(service));
     let unreachable = |why: String| Failure::new(FailureCode::Offline, format!("{name} could not be reached: {why}."));
     let sent = request(client, service, &base, key, query).timeout(TIME_LIMIT).send().await;
-    let response = sent.map_err(|error| unreachable(download::cause(&error)))?;
+    let response = sent.map_err(|error| unreachable(retinue_models::http::cause(&error)))?;
     if !response.status().is_success() {
         return Err(refusal(service, response.status()));
     }

@@ -99,3 +99,14 @@ fn a_page_of_endless_repetition_is_scanned_like_any_other() {
         assert_eq!(unverified("77.7 at https://a.org", &[&format!("1{}", piece.repeat(20_000))]).len(), 2, "{piece}");
     }
 }
+
+#[test]
+fn digits_in_an_id_or_a_hash_bear_out_no_figure() {
+    for code in ["t-ab99cdefgh", "t-99abcdefgh", "t-abcdefgh99", "t-a2b99c3def", "/tmp/run-x99abc/a.md", "9fc99e1"] {
+        assert_eq!(unverified("It took 99 minutes.", &[&format!("Task {code} is done.")]), ["99"], "{code}");
+    }
+    assert_eq!(unverified("It covers 2024.", &["See forecast2024.pdf"]), [""; 0]);
+    for source in ["99min", "FY99", "USD99m", "99x20", "2024-01-31T99"] {
+        assert_eq!(unverified("It took 99 minutes.", &[source]), [""; 0], "{source}");
+    }
+}

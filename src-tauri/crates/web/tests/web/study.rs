@@ -53,7 +53,7 @@ impl Host for Owner {
         &self,
         _: &str,
         _: &str,
-        _: Option<f64>,
+        _: f64,
         call: BoxFuture<'static, Result<Vec<u8>, ToolError>>,
     ) -> Result<Vec<u8>, ToolError> {
         call.await

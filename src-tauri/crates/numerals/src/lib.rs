@@ -23,8 +23,10 @@ const SMALL: [&str; 20] = [
     "nineteen",
 ];
 const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
-const ORDINALS: [&str; 10] =
-    ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
+const ORDINALS: [&str; 12] = [
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh",
+    "twelfth",
+];
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -41,7 +43,7 @@ const MONTHS: [&str; 12] = [
 ];
 
 /// What may follow a number to multiply it, longest first.
-pub(super) const SCALES: [(&str, f64); 19] = [
+pub const SCALES: [(&str, f64); 20] = [
     ("thousand", 1e3),
     ("trillion", 1e12),
     ("million", 1e6),
@@ -54,6 +56,7 @@ pub(super) const SCALES: [(&str, f64); 19] = [
     ("万亿", 1e12),
     ("千亿", 1e11),
     ("百亿", 1e10),
+    ("十亿", 1e9),
     ("千万", 1e7),
     ("百万", 1e6),
     ("亿", 1e8),
@@ -63,58 +66,38 @@ pub(super) const SCALES: [(&str, f64); 19] = [
     ("千", 1e3),
 ];
 /// These may as well be metres, bytes or tonnes.
-pub(super) const DOUBTFUL_SCALES: [(&str, f64); 5] = [("k", 1e3), ("m", 1e6), ("b", 1e9), ("t", 1e12), ("w", 1e4)];
+pub const DOUBTFUL_SCALES: [(&str, f64); 5] = [("k", 1e3), ("m", 1e6), ("b", 1e9), ("t", 1e12), ("w", 1e4)];
 /// Units that only look like a scale.
-pub(super) const NOT_SCALES: [&str; 5] = ["千米", "千克", "千瓦", "千卡", "千赫"];
-pub(super) const PERCENT: [&str; 6] = ["%", "percent", "per cent", "pct", "percentage point", "个百分点"];
-pub(super) const RANGE: [&str; 7] = ["-", "~", "to", "and", "至", "到", "or"];
-pub(super) const ROUGH_BEFORE: [&str; 24] = [
-    "about",
-    "around",
-    "roughly",
-    "nearly",
-    "almost",
-    "approximately",
-    "approx.",
-    "some",
-    "over",
-    "under",
-    "than",
-    "close to",
-    "least",
-    "~",
-    "≈",
-    "约",
-    "约为",
-    "近",
-    "超",
-    "超过",
-    "逾",
-    "不到",
-    "不足",
-    "大概",
-];
-pub(super) const ROUGH_AFTER: [&str; 7] = ["+", "or so", "多", "余", "左右", "以上", "上下"];
+pub const NOT_SCALES: [&str; 5] = ["千米", "千克", "千瓦", "千卡", "千赫"];
 
 /// The value of one English number word below a hundred.
-pub(super) fn english(word: &str) -> Option<f64> {
+pub fn english(word: &str) -> Option<f64> {
     let small = SMALL.iter().position(|name| *name == word);
     small.or_else(|| Some(20 + 10 * TENS.iter().position(|name| *name == word)?)).map(|value| value as f64)
 }
 
 /// A number that a word implies, and that a summary may give in digits: `March` for `3月`, `second` for `2nd`.
-pub(super) fn implied(word: &str) -> Option<f64> {
-    let month = || MONTHS.iter().position(|name| word.len() >= 3 && name.starts_with(word));
+pub fn implied(word: &str) -> Option<f64> {
     match word {
         "double" | "doubled" | "twice" | "both" => Some(2.0),
         "triple" | "tripled" => Some(3.0),
+        "decade" => Some(10.0),
         "dozen" => Some(12.0),
-        _ => ORDINALS.iter().position(|name| *name == word).or_else(month).map(|index| index as f64 + 1.0),
+        _ => ordinal(word).or_else(|| month(word).map(f64::from)),
     }
 }
 
+pub fn ordinal(word: &str) -> Option<f64> {
+    ORDINALS.iter().position(|name| *name == word).map(|index| index as f64 + 1.0)
+}
+
+/// The number of the month that a lower-case word names, or begins with three letters or more.
+pub fn month(word: &str) -> Option<u32> {
+    (1..).zip(MONTHS).find_map(|(number, name)| (word.len() >= 3 && name.starts_with(word)).then_some(number))
+}
+
 /// A percentage that a word implies.
-pub(super) fn share(word: &str) -> Option<f64> {
+pub fn share(word: &str) -> Option<f64> {
     [
         ("half", 50.0),
         ("third", 100.0 / 3.0),
@@ -127,17 +110,17 @@ pub(super) fn share(word: &str) -> Option<f64> {
     .find_map(|(name, share)| (name == word).then_some(share))
 }
 
-pub(super) fn chinese_digit(c: char) -> Option<f64> {
+fn chinese_digit(c: char) -> Option<f64> {
     let c = match c {
         '〇' => '零',
-        '两' => '二',
+        '两' | '兩' => '二',
         other => other,
     };
     "零一二三四五六七八九".chars().position(|digit| digit == c).map(|digit| digit as f64)
 }
 
 /// Reads a Chinese numeral at the start of `text`: its value, the place of its last digit, and its length.
-pub(super) fn chinese(text: &[char]) -> Option<(f64, f64, usize)> {
+pub fn chinese(text: &[char]) -> Option<(f64, f64, usize)> {
     let (mut total, mut section, mut digits, mut place) = (0.0, 0.0, 0.0, 1.0);
     let (mut fraction, mut last_unit, mut length) = (None, None, 0);
     for (index, &c) in text.iter().enumerate().take(24) {
@@ -161,8 +144,8 @@ pub(super) fn chinese(text: &[char]) -> Option<(f64, f64, usize)> {
                 {
                     1e3
                 }
-                '万' if index > 0 => 1e4,
-                '亿' if index > 0 => 1e8,
+                '万' | '萬' if index > 0 => 1e4,
+                '亿' | '億' if index > 0 => 1e8,
                 _ => break,
             };
             if unit < 1e4 {
