@@ -2,6 +2,7 @@
 
 mod bridge;
 pub mod events;
+mod head_start;
 #[cfg(debug_assertions)]
 mod live_ui;
 pub mod opening;

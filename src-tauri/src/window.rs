@@ -3,10 +3,13 @@ use tauri::{
 };
 use tauri_plugin_notification::NotificationExt;
 
+use crate::head_start;
+
 const MAIN: &str = "main";
 const DARK_PAPER: Color = Color(0x15, 0x19, 0x17, 0xff);
 
 pub(crate) fn create(app: &AppHandle) -> tauri::Result<()> {
+    let handle = app.clone();
     let window = WebviewWindowBuilder::new(app, MAIN, WebviewUrl::default())
         .title("Retinue")
         .inner_size(1180.0, 780.0)
@@ -14,6 +17,7 @@ pub(crate) fn create(app: &AppHandle) -> tauri::Result<()> {
         .prevent_overflow()
         .center()
         .on_navigation(is_own_page)
+        .on_web_resource_request(move |request, response| head_start::give(&handle, &request, response))
         .build()?;
     // Otherwise a dark desktop gets a white flash before the page paints.
     if window.theme()? == Theme::Dark {

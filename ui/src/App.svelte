@@ -7,20 +7,33 @@
   import { FailureNotice, Lazy, locale, toast } from './kit';
   import { feedback } from './kit/feedback.svelte';
   import { setLanguage } from './kit/language.svelte';
+  import type { Failure } from './protocol';
   import { app } from './state/app.svelte';
-  import { connect } from './state/connect';
+  import { connect, loadFromPage } from './state/connect';
 
-  let connecting = $state.raw(connect(reconnect));
+  let isLoaded = $state(loadFromPage());
+  let failure = $state.raw<Failure>();
   const appearance = $derived(app.settings?.window.appearance ?? 'system');
   const systemDark = matchMedia('(prefers-color-scheme: dark)');
   const loadWelcome = () => import('./welcome/Welcome.svelte');
 
-  function reconnect() {
-    connecting = connect(reconnect).then(() => {
-      feedback.failure = null;
-      toast(t.reconnected);
-    });
+  async function attach() {
+    try {
+      await connect(reconnect);
+      isLoaded = true;
+    } catch (error) {
+      failure = asFailure(error);
+    }
   }
+
+  async function reconnect() {
+    [isLoaded, failure] = [false, undefined];
+    await attach();
+    if (failure) return;
+    feedback.failure = null;
+    toast(t.reconnected);
+  }
+  void attach();
 
   function paint() {
     const system = systemDark.matches ? 'dark' : 'light';
@@ -49,15 +62,15 @@
 
 <svelte:window {oncontextmenu} />
 
-{#await connecting then}
-  {#if app.hasModel}<Frame />{:else}<Lazy load={loadWelcome} props={{}} />{/if}
-{:catch error}
+{#if failure}
   <main class="stack">
     <Logo size={44} />
     <h1 class="display">{t.cannotStart}</h1>
-    <FailureNotice failure={asFailure(error)} onretry={reconnect} />
+    <FailureNotice {failure} onretry={reconnect} />
   </main>
-{/await}
+{:else if isLoaded}
+  {#if app.hasModel}<Frame />{:else}<Lazy load={loadWelcome} props={{}} />{/if}
+{/if}
 <Feedback />
 
 <style>

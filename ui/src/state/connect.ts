@@ -11,6 +11,13 @@ function apply(event: Event) {
   publish(event);
 }
 
+/** The shell puts an overview in the page, if it has one by then, so that the first frame waits for no command. */
+export function loadFromPage(): boolean {
+  const overview = document.getElementById('overview')?.textContent;
+  if (overview) app.load(JSON.parse(overview));
+  return Boolean(overview);
+}
+
 /** Attaches to the engine, and has it go on with whatever was interrupted. */
 export async function connect(onlost: () => void) {
   // Events that arrive while the overview is read may be newer than it, so they are applied after it.
