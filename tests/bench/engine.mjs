@@ -1,48 +1,12 @@
 // The engine's own benchmarks, through a real `retinue rpc` and a scripted model.
-// Usage: node tests/bench/engine.mjs [plans|soak]... (Linux; RETINUE_BIN names another program than the release build)
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { createInterface } from 'node:readline';
+// Usage: node tests/bench/engine.mjs [plans|soak]... (Linux)
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { delegate, scriptedModel } from '../window/support/model.mjs';
-
-const program = resolve(process.env.RETINUE_BIN ?? 'target/release/retinue');
-const root = mkdtempSync(join(tmpdir(), 'retinue-bench-'));
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const UNCAPPED = '[budget]\ndaily_tokens = 1_000_000_000_000\n';
-
-function start(name, model, config = '') {
-  const [home, folder] = [join(root, name), join(root, 'folder')];
-  for (const path of [home, folder]) mkdirSync(path, { recursive: true });
-  writeFileSync(join(home, 'config.toml'), UNCAPPED + config);
-  const env = { HOME: root, RETINUE_HOME: home, RETINUE_BASE_URL: model.url, RETINUE_MODEL: 'm', RETINUE_API_KEY: 'k' };
-  const child = spawn(program, ['rpc', '--folder', folder, '--mode', 'auto'], {
-    env,
-    stdio: ['pipe', 'pipe', 'inherit'],
-  });
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-  /** Sends a command and returns the events up to `idle`, each with the time at which it came. */
-  async function run(command) {
-    child.stdin.write(JSON.stringify(command) + '\n');
-    const events = [];
-    while (events.at(-1)?.type !== 'idle')
-      events.push({ ...JSON.parse((await lines.next()).value), came: performance.now() });
-    const error = events.find(({ type }) => type === 'error');
-    if (error) throw new Error(error.message);
-    return events;
-  }
-  const open = async () =>
-    (await run({ type: 'new_conversation', folder, id: 1 })).find(({ id }) => id).value.conversation;
-  return { run, open, pid: child.pid, stop: () => once(child.stdin.end() && child, 'exit') };
-}
-
-function seeded(seed) {
-  return (below) => (seed = (seed * 48271) % 2147483647) % below;
-}
+import { median, place, rpc, seeded, status, UNCAPPED } from './program.mjs';
 
 /** With no overhead, in the order that the rules fix: readers at once, and the earliest ready writer. */
 function bestTime(tasks) {
@@ -65,7 +29,7 @@ async function plans() {
     if (request.isAssistant) return request.turn ? 'Done.' : delegate(...tasks);
     return [sleep(Number(request.brief.split('\n')[1])), 'Done.'];
   });
-  const engine = start('plans', model, '[agents]\nmax_parallel = 16\n');
+  const engine = rpc(place(`${UNCAPPED}[agents]\nmax_parallel = 16\n`), model);
   const ratios = [];
   for (let seed = 1; seed <= 12; seed++) {
     const random = seeded(seed * 7919);
@@ -86,10 +50,10 @@ async function plans() {
   model.close();
 }
 
-async function startTime(name, model) {
+async function startTime(where, model) {
   const times = [];
   for (let repeat = 0; repeat < 21; repeat++) {
-    const [began, engine] = [performance.now(), start(name, model)];
+    const [began, engine] = [performance.now(), rpc(where, model)];
     await engine.run({ type: 'overview' });
     times.push(performance.now() - began);
     await engine.stop();
@@ -104,12 +68,12 @@ async function soak() {
     if (!request.isAssistant) return 'The report. '.repeat(40);
     return request.last.endsWith('Work') ? delegate(...tasks) : 'Quite so.';
   });
-  const engine = start('large', model);
+  const grown = place();
+  const engine = rpc(grown, model);
   async function footprint(label) {
     // Idle threads of the blocking pool leave after ten seconds.
     await sleep(11_000);
-    const status = readFileSync(`/proc/${engine.pid}/status`, 'utf8');
-    const field = (name) => Number(status.match(new RegExp(`${name}:\\s*(\\d+)`))[1]);
+    const field = (name) => status(engine.pid, name);
     const files = readdirSync(`/proc/${engine.pid}/fd`).length;
     console.log(
       `${label}: ${(field('VmRSS') / 1024).toFixed(1)} MiB, ${field('Threads')} threads, ${files} descriptors`,
@@ -129,20 +93,11 @@ db.execute("""INSERT INTO lines (conversation, kind, text, at, body)
   SELECT conversation, kind, 'Message number ' || n || ' of an ordinary length, about this and that.', at, body
   FROM lines, copies WHERE kind = 'person'""")
 db.commit()`;
-  const [code] = await once(
-    spawn('python3', ['-c', fill, join(root, 'large/ledger.sqlite')], { stdio: 'inherit' }),
-    'exit',
-  );
-  if (code) throw new Error('the messages could not be added');
-  const [empty, large] = [await startTime('empty', model), await startTime('large', model)];
+  execFileSync('python3', ['-c', fill, join(grown.home, 'ledger.sqlite')]);
+  const [empty, large] = [await startTime(place(), model), await startTime(grown, model)];
   console.log(`start: ${empty} ms empty, ${large} ms with 100,000 messages and 10,000 tickets`);
   model.close();
 }
 
-try {
-  const benchmarks = { plans, soak };
-  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks))
-    await benchmarks[name]();
-} finally {
-  rmSync(root, { recursive: true });
-}
+const wanted = process.argv.slice(2);
+for (const part of [plans, soak]) if (!wanted.length || wanted.includes(part.name)) await part();

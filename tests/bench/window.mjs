@@ -3,32 +3,26 @@
 //   cargo build --release --workspace --bin retinue-desktop --example empty_window
 //   RETINUE_DESKTOP=target/release/retinue-desktop tests/window/run tests/bench/window.mjs
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32, deflateSync } from 'node:zlib';
+import { processesOf } from '../window/support/driver.mjs';
 import { delegate, DESKTOP, gate, openWindow, report, until } from '../window/support/window.mjs';
+import { median, quantile } from './program.mjs';
 
 // A virtual display has no GPU, and compositing in software would be most of every figure.
 process.env.WEBKIT_DISABLE_COMPOSITING_MODE = '1';
 
-const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-const median = (values) => quantile(values, 0.5);
 const print = (name, words) => console.log(`${name.padEnd(34)}${words}`);
 
-/** The memory and CPU time of the program and its web view, without the driver. */
+/** The memory and CPU time of the program and its web view, without the driver or a passing helper. */
 function usage(window) {
   const total = { mebibytes: 0, cpuMs: 0 };
-  for (const pid of readdirSync('/proc').filter(Number)) {
-    try {
-      const [, name, rest] = /\((.*)\) (.*)/.exec(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-      const fields = rest.split(' ').map(Number);
-      if (fields[2] !== window.driver.group || /^(dbus|WebKitWebDriver)/.test(name)) continue;
-      total.cpuMs += (fields[11] + fields[12]) * 10;
-      total.mebibytes += /^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1] / 1024;
-    } catch {
-      // It ended while it was being read.
-    }
+  for (const { pid, name, fields } of processesOf(window.driver.group)) {
+    if (/^(dbus|WebKitWebDriver|retinue-doc)/.test(name)) continue;
+    total.cpuMs += (Number(fields[11]) + Number(fields[12])) * 10;
+    total.mebibytes += /^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1] / 1024;
   }
   return total;
 }
@@ -180,7 +174,7 @@ function typing() {
     await typeAndTime(window, '50,000-word reply');
     await begin('pictures', 'article[data-status=done]');
     await window.run(expandAll);
-    await window.find('canvas');
+    await window.find('.thumbnail');
     await typeAndTime(window, '50 pictures loading');
   });
 }
