@@ -50,7 +50,7 @@
   });
   $effect(() => {
     document.documentElement.lang = locale();
-    if (app.settings) void labelTray(t.trayOpen, t.trayQuit);
+    if (app.isAttached) void labelTray(t.trayOpen, t.trayQuit);
   });
 
   /** The web view's own menu offers Reload and Back. It is kept only for text. */

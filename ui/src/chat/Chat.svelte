@@ -3,6 +3,7 @@
   import { watchDrops } from '../bridge';
   import { Lazy } from '../kit';
   import PromptDock from '../prompts/PromptDock.svelte';
+  import { app } from '../state/app.svelte';
   import { chat } from '../state/chat.svelte';
   import Composer from './Composer.svelte';
   import Greeting from './Greeting.svelte';
@@ -11,12 +12,13 @@
   const loadTimeline = () => import('./Timeline.svelte');
   const loadOutside = () => import('../channels/OutsideChat.svelte');
   let dragging = $state(false);
-  $effect(() =>
-    watchDrops(
+  $effect(() => {
+    if (!app.isAttached) return;
+    return watchDrops(
       (over) => (dragging = over),
       (paths) => chat.attach(paths),
-    ),
-  );
+    );
+  });
 </script>
 
 {#if chat.id}

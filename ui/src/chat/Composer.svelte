@@ -53,7 +53,7 @@
     {/if}
     <div class="text">
       <!-- An unseen copy of the text gives the box its height, with no measuring. -->
-      <div aria-hidden="true">{draft.text.slice(0, 2000)}&#8203;</div>
+      <div aria-hidden="true">{draft.text.slice(0, 2000)}&nbsp;</div>
       <textarea
         id="composer"
         rows="1"

@@ -31,7 +31,7 @@
 <div class="greeting">
   <div class="middle">
     <button class="team" title={t.meetTeam} aria-label={t.meetTeam} onclick={() => navigation.go('team')}>
-      {#each row as member, index (member.id)}
+      {#each app.isAttached ? row : [] as member, index (member.id)}
         {const distance = $derived(Math.abs(index - half))}
         <span style:z-index={row.length - distance}>
           <Avatar {member} size={distance ? 50 - 4 * distance : 72} />
@@ -69,6 +69,8 @@
   .team {
     display: inline-flex;
     align-items: end;
+    height: 78px;
+    vertical-align: top;
     border-radius: 40px;
     isolation: isolate;
   }

@@ -18,7 +18,7 @@
       </FailureNotice>
     </div>
   {/if}
-  {#if app.settings}<Reminders />{/if}
+  {#if app.isAttached}<Reminders />{/if}
   {#if feedback.note}<p class="note">{feedback.note}</p>{/if}
 </div>
 <div class="screen-reader" aria-live="polite">{feedback.announcement}</div>

@@ -15,6 +15,8 @@ class App {
   team = $state.raw<Team>()!;
   today = $state.raw<Spend>()!;
   hasModel = $state(false);
+  /** False during the first frame, which leaves out whatever typing does not need. */
+  isAttached = $state(false);
   hasOlderConversations = $state(false);
   prompts = $state.raw<Prompt[]>([]);
   readonly conversations = new SvelteMap<string, Conversation>();

@@ -30,6 +30,7 @@ export async function connect(onlost: () => void) {
   app.load(await call('overview'));
   held.forEach(apply);
   held = null;
+  app.isAttached = true;
   void chat.reload();
   void attempt(call('resume'));
 }
