@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { TOKEN } from './support/github.mjs';
-import { report, tool, until } from './support/retinue.mjs';
+import { gate, report, tool, until } from './support/retinue.mjs';
 import { delegating, onGithub } from './support/scene.mjs';
 
 const assistant = delegating({ task: 'Fix the greeting', role: 'developer', scope: 'pull_request' });
@@ -87,4 +87,45 @@ test('asked on someone’s pull request she starts from its head, and a refused 
   await posted(number, ['On it.', 'Not pushed.', `Pull request: ${github.url}/acme/site/pull/2`]);
   const { head, base } = github.pulls[1];
   assert.deepEqual([base.ref, github.remote().git('show', `${head.ref}:README.md`)], ['topic', 'Howdy!']);
+});
+
+test('asked to look again, she sees what was pushed meanwhile', async (t) => {
+  const worker = ({ afterTool, last, turn }) =>
+    afterTool && turn % 2 ? report(`It says ${last.trim()}`) : tool('read_file', { path: 'README.md' });
+  const { github, posted } = await onGithub(t, { assistant: delegating({ task: 'Review', read_only: true }), worker });
+  github.remote().push('topic', 'README.md', 'Howdy\n');
+  const { number } = github.openPull('alice', { title: 'Howdy', body: '@helper please', head: 'topic', base: 'main' });
+  await posted(number, ['On it.', 'It says Howdy']);
+  github.remote().push('topic', 'README.md', 'Good day\n');
+  github.remote().git('update-ref', `refs/pull/${number}/head`, 'topic');
+  github.comment(number, 'alice', 'Look again');
+  await posted(number, ['On it.', 'It says Howdy', 'It says Good day']);
+});
+
+test('thanks under a merged pull request open no second one', async (t) => {
+  const worker = ({ turn }) => (turn === 0 ? edit('Helo', 'Hello') : report('Done.'));
+  const { github, posted } = await onGithub(t, { assistant, worker, settings: allowed });
+  const link = `Pull request: ${github.url}/acme/site/pull/2`;
+  await posted(github.open('alice', 'Typo', '@helper please fix it'), ['On it.', link]);
+  const { number, head } = github.pulls.pop();
+  github.remote().git('branch', '--delete', '--force', head.ref);
+  github.comment(number, 'alice', 'Thanks!');
+  await posted(number, [link]);
+  assert.deepEqual([github.pulls, github.remote().git('branch', '--format=%(refname:short)')], [[], 'main']);
+});
+
+test('once the owner has left a thread its work is not published, and a paused channel can lose access', async (t) => {
+  const left = gate();
+  const worker = ({ turn }) => (turn === 0 ? edit('Helo', 'Hello') : [left, report('Done.')]);
+  const { github, retinue, posted } = await onGithub(t, { assistant, worker, settings: allowed });
+  await posted(github.open('alice', 'Typo', '@helper please fix it'), ['On it.']);
+  const { thread, tickets } = await retinue.decided('please fix it', ({ tickets }) => tickets.length);
+  await retinue.call('subscribe_thread', { thread, subscribed: false });
+  left.open();
+  await until('the task to end', async () => (await retinue.card(tickets[0])).status === 'done');
+  assert.deepEqual([github.pulls, github.remote().git('branch', '--format=%(refname:short)')], [[], 'main']);
+
+  const value = github.settings({ access: { mode: 'edits', paused: true } });
+  await retinue.call('set_setting', { path: ['channels', 'github'], value });
+  await until('the grant to go', async () => !(await retinue.card(tickets[0])).granted);
 });

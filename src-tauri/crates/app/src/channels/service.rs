@@ -115,6 +115,8 @@ async fn keep_running(engine: &Engine, channel: Channel, signals: &Arc<Signals>)
 async fn run(engine: &Engine, channel: Channel, signals: &Arc<Signals>) {
     if !is_on(engine, channel) {
         *signals.state.lock() = None;
+        // Access that is taken from a paused channel is taken from its tasks too. One that is not set up has no terms.
+        _ = retinue_channels::terms(engine, channel).await;
         if let Err(failure) = retinue_channels::rest(engine, channel).await {
             tracing::warn!(%failure, "a channel's marks stay");
         }

@@ -48,11 +48,15 @@ impl AttemptHook for Prepare {
         if thread.channel == Channel::Github {
             let publishes = ticket.grant().scope == Scope::PullRequest;
             let prepared = async { Checkout::of(engine, &ticket.conversation, &thread.key).await?.prepare().await };
-            notes.push(match prepared.await {
-                Ok(()) if publishes => "The folder is the repository. When you are done, Retinue commits and pushes \
+            let prepared = prepared.await;
+            if matches!(prepared, Ok(false)) {
+                notes.push("The newest commits could not be brought in. Say so if it matters.".to_owned());
+            }
+            notes.push(match prepared {
+                Ok(_) if publishes => "The folder is the repository. When you are done, Retinue commits and pushes \
                                         your changes and opens the pull request, so do none of that yourself."
                     .to_owned(),
-                Ok(()) => "The folder is the repository. Nothing that you change in it is published.".to_owned(),
+                Ok(_) => "The folder is the repository. Nothing that you change in it is published.".to_owned(),
                 Err(fault) if publishes || ticket.role.as_deref() == Some(DEVELOPER) => {
                     return Err(ToolError::Failed(format!("The repository could not be fetched. {fault}")));
                 }
@@ -83,6 +87,9 @@ impl AttemptHook for Publish {
     async fn before_done(&self, engine: &Engine, ticket: &Ticket, _: &Context) -> Result<Option<String>, ToolError> {
         let thread = engine.ledger.reader().thread_of(&ticket.conversation).await?;
         let Some(thread) = thread.filter(|_| ticket.grant().scope == Scope::PullRequest) else { return Ok(None) };
+        if !thread.subscribed {
+            return Ok(Some("Nothing was published, since the owner has left this thread.".into()));
+        }
         let published = async { Checkout::of(engine, &ticket.conversation, &thread.key).await?.publish(ticket).await };
         match published.await {
             Ok(Some(url)) => Ok(Some(format!("Pull request: {url}"))),

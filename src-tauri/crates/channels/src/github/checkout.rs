@@ -87,19 +87,24 @@ impl Checkout {
         Ok(turn)
     }
 
-    /// Clones at first, and later brings in what others have pushed to the branch.
-    pub async fn prepare(&self) -> Result<(), Fault> {
+    /// Clones at first, and later brings in what others have pushed. Returns whether the clone is up to date.
+    pub async fn prepare(&self) -> Result<bool, Fault> {
         let _turn = self.turn().await?;
         fs::create_dir_all(&self.tree).await.map_err(Failure::from)?;
+        let mut is_current = true;
         if self.base().await.is_err() {
             self.clone_afresh().await?;
-        } else if let Err(fault) = self.catch_up().await {
+        } else if let Err(fault) =
+            if self.has_commits().await? { self.catch_up().await } else { self.start_anew().await }
+        {
             tracing::warn!(%fault, "a thread's clone could not be brought up to date");
+            is_current = false;
         }
         // A developer's copy gets its history through this file. It is in the agents' reach, so it is written anew.
         let pointer = self.tree.join(".git");
         clear(&pointer).await?;
-        Ok(fs::write(pointer, format!("gitdir: {}\n", self.git_dir.display())).await.map_err(Failure::from)?)
+        fs::write(pointer, format!("gitdir: {}\n", self.git_dir.display())).await.map_err(Failure::from)?;
+        Ok(is_current)
     }
 
     /// The branch that the pull request goes into. It is stored last, so it also says that the clone is complete.
@@ -126,7 +131,20 @@ impl Checkout {
         self.git(&["init", "--quiet", "--template="]).await?;
         self.remote_git(&["fetch", "--quiet", "--no-tags", "--depth=50"], &format!("+{start}:{START}")).await?;
         self.git(&["checkout", "--quiet", "--force", "-B", &self.branch, START]).await?;
+        self.git(&["config", "--local", "retinue.start", &start]).await?;
         self.git(&["config", "--local", "retinue.base", &base]).await.map(drop)
+    }
+
+    async fn has_commits(&self) -> Result<bool, Fault> {
+        Ok(!self.git(&["rev-list", &format!("{START}..HEAD")]).await?.is_empty())
+    }
+
+    /// Moves to the newest commit of what was cloned. Changes that are not committed go along, or else it fails.
+    async fn start_anew(&self) -> Result<(), Fault> {
+        let start = self.git(&["config", "--local", "retinue.start"]).await?;
+        self.remote_git(&["fetch", "--quiet", "--no-tags", "--depth=50"], &start).await?;
+        self.git(&["checkout", "--quiet", "-B", &self.branch, "FETCH_HEAD"]).await?;
+        self.git(&["update-ref", START, "HEAD"]).await.map(drop)
     }
 
     async fn catch_up(&self) -> Result<(), Fault> {
@@ -157,16 +175,21 @@ impl Checkout {
         self.git(&["config", "--local", "user.name", &me.login]).await?;
         self.git(&["config", "--local", "user.email", &format!("{}+{}@users.noreply.github.com", me.id, me.login)])
             .await?;
-        let is_untouched = async || self.git(&["rev-list", &format!("{START}..HEAD")]).await.map(|new| new.is_empty());
 
         self.git(&["add", "--all"]).await?;
         if !self.git(&["diff", "--cached", "--name-only"]).await?.is_empty() {
-            let is_first = ticket.follow_ups.is_empty() || is_untouched().await?;
+            let is_first = ticket.follow_ups.is_empty() || !self.has_commits().await?;
             let message = if is_first { subject.clone() } else { format!("Follow up on #{}", self.number) };
+            self.git(&["config", "--local", "retinue.published", ""]).await?;
             self.git(&["commit", "--quiet", "--allow-empty-message", "--message", &message]).await?;
         }
-        if is_untouched().await? {
+        if !self.has_commits().await? {
             return Ok(None);
+        }
+        // With nothing new, a "thanks" under a merged pull request must not open it again.
+        let published = self.git(&["config", "--local", "--default=", "retinue.published"]).await?;
+        if !published.is_empty() {
+            return Ok(Some(published));
         }
         self.catch_up().await?;
         self.remote_git(&["push", "--quiet"], &format!("HEAD:refs/heads/{}", self.branch)).await?;
@@ -177,6 +200,7 @@ impl Checkout {
         let (number, url) = pull["number"].as_u64().zip(pull["html_url"].as_str()).ok_or_else(unexpected)?;
         let post = self.engine.ledger.post(Channel::Github);
         post.adopt(ticket.id.clone(), format!("{}#{number}", self.repository), subject).await?;
+        self.git(&["config", "--local", "retinue.published", url]).await?;
         Ok(Some(url.to_owned()))
     }
 

@@ -17,6 +17,7 @@ pub struct ThreadView {
     pub channel: Channel,
     pub key: String,
     pub title: String,
+    pub subscribed: bool,
     /// Its first and latest messages that did not come as requests, oldest first.
     pub others: Vec<Excerpt>,
 }
@@ -169,9 +170,12 @@ impl Post {
 
 impl Reader {
     pub async fn thread_of(&self, conversation: &ConversationId) -> Result<Option<ThreadView>> {
-        let query = sqlx::query_as("SELECT id, channel, key, title FROM threads WHERE conversation = ? ORDER BY id");
-        let found: Option<(i64, String, _, _)> = query.bind(conversation.as_str()).fetch_optional(&self.pool).await?;
-        let Some((id, channel, key, title)) = found else { return Ok(None) };
+        let query = sqlx::query_as(
+            "SELECT id, channel, key, title, subscribed FROM threads WHERE conversation = ? ORDER BY id",
+        );
+        let found: Option<(i64, String, _, _, _)> =
+            query.bind(conversation.as_str()).fetch_optional(&self.pool).await?;
+        let Some((id, channel, key, title, subscribed)) = found else { return Ok(None) };
         let rows: Vec<(String, String)> = sqlx::query_as(
             "SELECT author, text FROM (
                  SELECT * FROM thread_messages WHERE thread = ? AND text != '' AND (opens OR line IS NULL)
@@ -183,6 +187,6 @@ impl Reader {
         .fetch_all(&self.pool)
         .await?;
         let others = rows.into_iter().map(|(author, text)| Excerpt { author, text }).collect();
-        Ok(Some(ThreadView { channel: from_word(channel)?, key, title, others }))
+        Ok(Some(ThreadView { channel: from_word(channel)?, key, title, subscribed, others }))
     }
 }
