@@ -1,6 +1,7 @@
 //! `${NAME}` in a server's settings, and the secrets that it stands for.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
     sync::LazyLock,
 };
@@ -69,14 +70,22 @@ impl Secrets {
 
     /// `text` with each secret put back as its placeholder, so that none reaches a model, the ledger or a log.
     pub(crate) fn hide(&self, mut text: String) -> String {
-        for (name, value) in &self.0 {
-            // An address or path that was only kept out of the settings as a precaution is of use in results.
-            let is_place = (value.contains("://") || value.starts_with('/')) && !value.contains(['@', '?']);
-            let value = value.strip_prefix("Bearer ").unwrap_or(value);
-            if value.len() >= SHORTEST_HIDDEN && (!is_place || crate::import::names_a_secret(name) || name == "URL") {
-                text = text.replace(value, &format!("${{{name}}}"));
-            }
+        let mut hidden: Vec<(&str, &str)> = (self.0.iter())
+            .map(|(name, value)| (name.as_str(), value.strip_prefix("Bearer ").unwrap_or(value)))
+            .filter(|(name, value)| must_be_hidden(name, value))
+            .collect();
+        // The longest first, since one may hold another.
+        hidden.sort_by_key(|(_, value)| Reverse(value.len()));
+        for (name, value) in hidden {
+            text = text.replace(value, &format!("${{{name}}}"));
         }
         text
     }
+}
+
+/// An address, a path or a plain word that was kept out of the settings only as a precaution is of use in results.
+fn must_be_hidden(name: &str, value: &str) -> bool {
+    let is_place = (value.contains("://") || value.starts_with('/')) && !value.contains(['@', '?']);
+    let is_word = !name.starts_with("ARGUMENT_") && value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    value.len() >= SHORTEST_HIDDEN && (!is_place && !is_word || crate::import::names_a_secret(name) || name == "URL")
 }

@@ -35,7 +35,8 @@ impl Picture {
 pub(crate) struct Pictures(Mutex<VecDeque<(PathBuf, Arc<Picture>)>>);
 
 impl Pictures {
-    pub async fn load(&self, path: &Path) -> Option<Arc<Picture>> {
+    /// `in_request` is how many its request has. With room for fewer, each would push out the next.
+    pub async fn load(&self, path: &Path, in_request: usize) -> Option<Arc<Picture>> {
         if let Some((_, picture)) = self.0.lock().iter().find(|(cached, _)| cached == path) {
             return Some(picture.clone());
         }
@@ -43,7 +44,7 @@ impl Pictures {
         let picture = Arc::new(tokio::task::spawn_blocking(move || prepare(&owned)).await.ok()?.ok()?);
         let mut cache = self.0.lock();
         cache.push_front((path.to_owned(), picture.clone()));
-        cache.truncate(CACHED);
+        cache.truncate(CACHED.max(in_request));
         Some(picture)
     }
 }
@@ -55,11 +56,12 @@ fn prepare(path: &Path) -> ImageResult<Picture> {
     let ((width, height), orientation) = (decoder.dimensions(), decoder.orientation()?);
     let too_wide = width.max(height) > MAX_SIDE;
     let accepted = matches!(format, ImageFormat::Png | ImageFormat::Jpeg);
+    image::Limits::default().reserve(decoder.total_bytes())?;
+    // Even one that goes as it is: a provider's refusal of a damaged picture reads like that of a model with no sight.
+    let mut image = DynamicImage::from_decoder(decoder)?;
     if accepted && !too_wide && bytes.len() <= MAX_BYTES && orientation == Orientation::NoTransforms {
         return Ok(encoded(format, &bytes));
     }
-    image::Limits::default().reserve(decoder.total_bytes())?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
     if too_wide {
         image = image.thumbnail(MAX_SIDE, MAX_SIDE);
     }

@@ -78,7 +78,13 @@ async fn keep_trying(
             outcome = check_window(endpoint, &info.name, request, key.as_deref()).await;
         }
         let fault = match outcome {
-            Ok(()) => return Ok(draft.into_reply(&origin)),
+            Ok(()) => {
+                // Only now is it clear that the pictures were the trouble.
+                if failures.contains(&Kind::Blind) && !info.sees_images {
+                    endpoint.learn(&info.name, |facts| facts.sees_images = Some(false));
+                }
+                return Ok(draft.into_reply(&origin));
+            }
             Err(fault) => fault,
         };
 
@@ -89,7 +95,6 @@ async fn keep_trying(
         let wait = match fault.kind {
             Kind::Blind if sent_pictures => {
                 info.sees_images = false;
-                endpoint.learn(&info.name, |facts| facts.sees_images = Some(false));
                 Some(Duration::ZERO)
             }
             Kind::StaleReasoning if sent_reasoning => {

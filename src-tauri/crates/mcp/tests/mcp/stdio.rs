@@ -113,6 +113,15 @@ async fn a_server_gets_its_own_secrets_and_no_others_and_cannot_show_them() {
 }
 
 #[tokio::test]
+async fn a_plain_word_stays_in_results_and_a_secret_that_holds_another_is_hidden_whole() {
+    let env =
+        json!({"NODE_ENV": "production", "DB_HOST": "db1.example.org", "DB_URL": "postgres://me:pw@db1.example.org/a"});
+    let workshop = Workshop::new(Mode::Auto, |probe| with(probe, "env", env)).await;
+    let shown: Value = serde_json::from_str(&workshop.call("env", json!({})).await.unwrap()).unwrap();
+    assert_eq!((&shown["NODE_ENV"], &shown["DB_URL"]), (&json!("production"), &json!("${DB_URL}")));
+}
+
+#[tokio::test]
 async fn a_call_that_is_dropped_or_late_is_cancelled_and_the_server_lives_on() {
     let dropped = workshop(&[]).await;
     tokio::select! {

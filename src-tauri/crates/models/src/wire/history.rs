@@ -45,12 +45,14 @@ pub(crate) async fn steps<'a>(
 ) -> Vec<Step<'a>> {
     let mut steps = Vec::with_capacity(request.messages.len());
     let mut last: Option<&Said> = None;
+    let pictures_in = |message: &Message| if let Message::User { images, .. } = message { images.len() } else { 0 };
+    let picture_count = request.messages.iter().map(|message| pictures_in(message)).sum();
     for (at, message) in request.messages.iter().enumerate() {
         match &**message {
             Message::User { text, images } => {
                 let (mut text, mut pictures) = (Cow::from(text), Vec::new());
                 for path in images {
-                    match if sees { store.load(path).await } else { None } {
+                    match if sees { store.load(path, picture_count).await } else { None } {
                         Some(picture) => pictures.push(picture),
                         None => {
                             let name = path.file_name().unwrap_or_default().display();

@@ -239,4 +239,12 @@ async fn pictures_reach_models_that_see_and_others_get_a_note() {
         .await;
     bench.send(showing(&small)).await.result.unwrap();
     assert!(bench.last().brief().contains("cannot see") && !bench.model().info().sees_images);
+
+    let absent = r#"{"error":{"message":"model 'some-vision' not found"}}"#;
+    let bench = Bench::new("custom", move |_| Script::status(404, absent)).await;
+    assert!(bench.send(showing(&small)).await.result.is_err() && bench.model().info().sees_images);
+
+    let cut = folder.path().join("cut.png");
+    std::fs::write(&cut, &std::fs::read(&small).unwrap()[..48]).unwrap();
+    assert!(sent("custom", "m", showing(&cut)).await.brief().contains("could not be read"));
 }
