@@ -28,7 +28,7 @@ pub fn main() -> ExitCode {
 pub fn run(job: &str, request: Value) -> Result<String> {
     match job {
         "query" => query(&from_value(request)?),
-        "rows" => from_value::<sql::Query>(request)?.run(MOST_SHEET_ROWS).and_then(output::for_workbook),
+        "rows" => output::for_workbook(sql::Query { is_strict: true, ..from_value(request)? }.run(MOST_SHEET_ROWS)?),
         "profile" => profile::profile(&from_value(request)?),
         "chart" => picture::chart(from_value(request)?),
         "svg" => picture::render(&from_value(request)?),

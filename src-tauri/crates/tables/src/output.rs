@@ -11,6 +11,9 @@ use serde_json::json;
 use crate::read::round_off;
 use crate::sql::Answer;
 
+/// Spreadsheets cannot hold an earlier date.
+const FIRST_SHEET_DAY: &str = "1900-03-01";
+
 pub fn cell(value: &Value) -> Cow<'_, str> {
     match value {
         Value::Integer(number) => number.to_string().into(),
@@ -50,8 +53,7 @@ pub fn for_workbook(Answer { columns, rows, total_rows, remarks }: Answer) -> Re
     ensure!(total_rows == rows.len(), "{total_rows} rows are too many for a sheet. Filter or aggregate them.");
     let column = |(index, header): (usize, String)| {
         let mut values = rows.iter().map(|row| &row[index]).filter(|value| **value != Value::Null).peekable();
-        let is_day =
-            |value: &Value| matches!(value, Value::Text(text) if text.len() == 10 && text.parse::<NaiveDate>().is_ok());
+        let is_day = |value: &Value| matches!(value, Value::Text(text) if text.len() == 10 && text.as_str() >= FIRST_SHEET_DAY && text.parse::<NaiveDate>().is_ok());
         if values.peek().is_some() && values.all(is_day) {
             json!({"header": header, "format": "date"})
         } else {

@@ -166,6 +166,10 @@ async fn a_sheet_takes_its_rows_from_a_table_as_people_save_it() {
         ("make_workbook", json!({"output": "a.xlsx", "sheets": sheets})),
         ("read_file", json!({"path": "a.xlsx"})),
         ("make_workbook", json!({"output": "b.xlsx", "sheets": [{"name": "S", "from": "../private.csv"}]})),
+        (
+            "make_workbook",
+            json!({"output": "c.xlsx", "sheets": [{"name": "S", "from": query, "columns": ["amount", "Code"]}]}),
+        ),
     ];
     let prepare =
         |desk: &Desk| ["orders.csv", "../private.csv"].iter().for_each(|name| desk.scratch.write(name, table));
@@ -173,5 +177,5 @@ async fn a_sheet_takes_its_rows_from_a_table_as_people_save_it() {
     for cell in ["007", "2024-01-31", "=1+1", "1234.5", "1236.75", "2469"] {
         assert!(results[1].contains(cell), "{cell} in {results:#?}");
     }
-    assert!(results[2].contains("Refused"), "{}", results[2]);
+    assert!(results[2].contains("Refused") && results[3].contains("out of place"), "{results:#?}");
 }

@@ -46,12 +46,32 @@ impl Tool for MakeWorkbook {
                 return Err(ToolError::failed("A sheet has either `rows` or `from`."));
             }
             let (columns, rows, noted) = sheet_from(cx, from).await?;
-            sheet.entry("columns").or_insert(columns);
+            check_order(sheet.entry("columns").or_insert(columns.clone()), &columns)?;
             sheet.insert("rows".into(), rows);
             remarks += &noted;
         }
         let mut request = json!({"theme": checked_theme(cx, given(&workbook.theme)).await?});
         request["sheets"] = workbook.sheets.into();
         Ok(place(cx, &output, build(cx, "workbook", request, &output).await?).await? + remarks.trim_end())
+    }
+}
+
+/// Columns are filled by their place, so one that has another place in the file would get another's values.
+fn check_order(given: &Value, of_file: &Value) -> Result<(), ToolError> {
+    let headers = |columns: &Value| -> Vec<String> {
+        let header = |column: &Value| column.as_str().or(column["header"].as_str()).unwrap_or_default().to_lowercase();
+        columns.as_array().into_iter().flatten().map(header).collect()
+    };
+    let (given, of_file) = (headers(given), headers(of_file));
+    match given
+        .iter()
+        .enumerate()
+        .find(|(place, header)| of_file.contains(header) && of_file.get(*place) != Some(header))
+    {
+        None => Ok(()),
+        Some((_, header)) => Err(ToolError::Failed(format!(
+            "The column \"{header}\" is out of place. `from` gives: {}. List them in that order, or reorder them with `sql`.",
+            of_file.join(", ")
+        ))),
     }
 }

@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::tags::{pattern, strip};
 
 static FIGURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*"));
+static GROUPED: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9０-９](?:，[0-9０-９]{3})+(?:[^0-9０-９]|$)"));
 static CHINESE_NUMERAL: LazyLock<Regex> = LazyLock::new(|| pattern("[〇零一二两兩三四五六七八九十百千万萬亿億]+"));
 
 /// Words of other languages that multiply the figure before them, by how they begin.
@@ -35,6 +36,8 @@ const FOREIGN_SCALES: &[(&str, f64)] = &[
     ("миллион", 1e6),
     ("тыс", 1e3),
 ];
+/// What may stand between a figure and the hyphen of its range.
+const RANGE_UNITS: [char; 13] = [' ', '%', '年', '月', '日', '号', '元', '万', '亿', '岁', '天', '个', '人'];
 const NOT_FOREIGN_SCALES: [&str; 3] = ["兆瓦", "兆字节", "兆赫"];
 
 struct Figure {
@@ -77,7 +80,7 @@ fn figures(text: &str) -> Vec<Figure> {
         // A hyphen that joins words or figures is no sign.
         let is_negative =
             text[..found.start()].trim_end_matches(['$', '€', '£', '¥']).strip_suffix(['-', '−']).is_some_and(|lead| {
-                !lead.trim_end().ends_with(|c: char| c.is_ascii_digit() || c == '%')
+                !lead.trim_end_matches(RANGE_UNITS).ends_with(|c: char| c.is_ascii_digit())
                     && !lead.ends_with(|c: char| c.is_ascii_alphabetic())
             });
         let is_percent = after.trim_start().starts_with('%');
@@ -136,8 +139,10 @@ fn spelt(text: &str) -> Vec<f64> {
 }
 
 fn plain(text: &str) -> String {
-    // Chinese commas part numbers; they never stand inside one.
-    strip(text).replace(['，', '、'], ";").nfkc().collect::<String>().to_lowercase()
+    // A full-width comma parts numbers, unless it groups thousands.
+    let text = strip(text);
+    let text = GROUPED.replace_all(&text, |found: &regex::Captures| found[0].replace('，', ","));
+    text.replace(['，', '、'], ";").nfkc().collect::<String>().to_lowercase()
 }
 
 /// What may be wrong with the figures of a translation that lacks none. Each may be right too: a minus may become

@@ -21,6 +21,8 @@ async fn a_figure_may_change_its_notation() {
         ("Am 31.01.2024 um 17:00 Uhr", "en", "On 31 January 2024 at 5 pm"),
         ("20% off for 25 days, 5 kg", "zh", "二十五天内八折，５千克"),
         ("Version 2.10.1 has 3 parts", "es", "La versión 2.10.1 tiene tres partes"),
+        ("１，２００，０００円", "en", "1,200,000 yen"),
+        ("On day 19, 2024 was over", "zh", "第 19，2024 年已过"),
         ("用户超过 10 万", "en", "More than 100,000 users"),
     ] {
         assert!(passes(&studio, source, to, translation).await, "{source} → {translation}");
@@ -52,6 +54,7 @@ async fn a_changed_sign_an_added_figure_and_swapped_shares_are_put_to_the_transl
         ("Sales rose by 8%", "销量在 2024 年增长了 8%", Some("its source has no figure 2024")),
         ("Costs rose 3% and sales 8%", "成本上涨 8%，销量上涨 3%", Some("3% and 8% have changed places")),
         ("The margin was -4.5% in March 2024", "2024 年 3 月利润率为-4.5%", None),
+        ("From 2020 to 2024", "2020年-2024年", None),
         ("Take 3-5 days, COVID-19 or not, for 10% - 20% off", "无论有无 COVID 19，3 至 5 天减 10% 到 20%", None),
     ] {
         studio.desk.put("a.txt", source);

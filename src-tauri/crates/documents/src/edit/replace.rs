@@ -21,7 +21,8 @@ fn plain(letter: char) -> char {
         '‘' | '’' => '\'',
         '“' | '”' => '"',
         '\u{a0}' | '\u{202f}' => ' ',
-        other => other,
+        '−' => '-',
+        other => crate::read::signs::level(other),
     }
 }
 

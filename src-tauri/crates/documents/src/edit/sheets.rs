@@ -40,7 +40,7 @@ pub fn edit(mut package: Package, main: &str, path: &Path, edits: Vec<Json>) -> 
         for (address, given) in cells {
             let at = position(&address)
                 .with_context(|| format!("\"{address}\" is not the address of one cell, such as B2."))?;
-            let date = given.as_str().filter(|_| existing.holds_dates(sheet, at)).and_then(date_serial);
+            let date = given.as_str().and_then(date_serial).filter(|_| existing.holds_dates(sheet, at));
             let entry = date.map_or_else(
                 || Entry::read(&given),
                 |serial| Ok(Entry::Value(Value::Number(serial - existing.date_offset()))),
@@ -195,15 +195,13 @@ impl Sheet<'_> {
         }
 
         let mut additions = BTreeMap::<u32, Vec<(u32, String)>>::new();
+        let mut styles = HashMap::new();
         for (&at, entry) in self.changes {
             // A new cell looks like the one above it, if that is not a header.
-            let above = || {
-                (1..at.0)
-                    .rev()
-                    .take_while(|row| at.0 - row <= 1 || self.changes.contains_key(&(row + 1, at.1)))
-                    .find_map(|row| cells.get(&(row, at.1)))
-            };
-            let xml = self.cell(x, at, entry, cells.get(&at).or_else(above).and_then(|model| model.attr("s")));
+            let style_at = |at| cells.get(&at).map(|cell| cell.attr("s")).or_else(|| styles.get(&at).copied());
+            let style = style_at(at).or_else(|| (at.0 > 1).then(|| style_at((at.0 - 1, at.1))).flatten()).flatten();
+            styles.insert(at, style);
+            let xml = self.cell(x, at, entry, style);
             match cells.get(&at) {
                 Some(old) => splices.replace(old.range(), xml),
                 None => additions.entry(at.0).or_default().push((at.1, xml)),

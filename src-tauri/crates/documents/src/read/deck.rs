@@ -86,8 +86,12 @@ fn content(package: &mut Package, slide: &str, shape: Node) -> Result<String> {
 fn paragraphs(shape: Node) -> String {
     let line = |paragraph: Node| {
         let pieces = paragraph.descendants().filter_map(|node| match node.tag_name().name() {
-            "t" => node.text(),
-            "br" => Some("\n"),
+            "t" => node.text().map(|words| match node.parent().and_then(|run| run.child("rPr")?.number("baseline")) {
+                Some(1..) => super::signs::raised(words),
+                Some(..=-1) => super::signs::lowered(words),
+                _ => words.to_owned(),
+            }),
+            "br" => Some("\n".to_owned()),
             _ => None,
         });
         let text: String = pieces.collect();

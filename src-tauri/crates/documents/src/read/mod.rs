@@ -4,6 +4,7 @@ pub mod deck;
 mod numbering;
 mod pdf;
 pub mod sheets;
+pub mod signs;
 pub mod word;
 
 use std::fs::File;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use roxmltree::Node;
 
 use super::numbering::Numbering;
+use super::signs;
 use crate::package::Package;
 use crate::xml::{self, Element};
 
@@ -127,7 +128,29 @@ impl Reader<'_> {
         for node in parent.children() {
             let target = node.relationship("id").and_then(|id| self.targets.get(id)).cloned();
             match (node.tag_name().name(), target) {
-                ("t", _) => text += node.text().unwrap_or_default(),
+                ("t", _) => {
+                    let words = node.text().unwrap_or_default();
+                    match parent.val(&["rPr", "vertAlign"]) {
+                        Some("superscript") => text += &signs::raised(words),
+                        Some("subscript") => text += &signs::lowered(words),
+                        _ => text += words,
+                    }
+                }
+                ("sym", _) => {
+                    let known =
+                        node.attr("char").filter(|_| node.attr("font") == Some("Symbol")).and_then(signs::symbol);
+                    text += &known.map_or_else(|| "[symbol]".to_owned(), String::from);
+                }
+                (part @ ("num" | "den" | "sup" | "sub" | "rad" | "d"), _) => {
+                    let lead = match part {
+                        "den" => "/",
+                        "sup" => "^",
+                        "sub" => "_",
+                        "rad" => "√",
+                        _ => "",
+                    };
+                    text += &format!("{lead}({})", self.inline(node)?);
+                }
                 ("tab" | "ptab", _) => text.push('\t'),
                 ("br" | "cr", _) => text.push('\n'),
                 ("noBreakHyphen", _) => text.push('-'),

@@ -8,6 +8,7 @@ use calamine::{DataRef, Reader, SheetType, Xlsx, open_workbook};
 
 use super::MAX_CELLS;
 use super::calculate::{Book, Cell, Outcome, Stop, Value};
+use super::entry::is_date_format;
 use super::formula::{Formula, Position};
 
 /// What these read cannot be told from their arguments.
@@ -54,6 +55,17 @@ impl Existing {
                 count += 1;
                 ensure!(count <= MAX_CELLS, "The workbook has more than {MAX_CELLS} cells, the limit for editing.");
             }
+            drop(reader);
+            // A blank form has its dates' formats, and no dates yet.
+            let (mut reader, index) = (workbook.worksheet_cells_reader(&sheet.name)?, existing.book.sheets.len());
+            let is_date: Vec<bool> = (reader.styles().iter())
+                .map(|style| style.number_format.as_ref().is_some_and(|format| is_date_format(&format.format_code)))
+                .collect();
+            while is_date.contains(&true)
+                && let Some((row, column, style)) = reader.next_style_id()?
+            {
+                existing.dates.extend((is_date.get(style) == Some(&true)).then_some((index, (row, column))));
+            }
             existing.book.sheets.push((sheet.name, cells));
         }
         Ok(existing)
@@ -74,8 +86,8 @@ impl Existing {
 
     /// Whether this cell, or the last used one above it, is a date.
     pub fn holds_dates(&self, sheet: usize, (row, column): Position) -> bool {
-        let used = self.book.sheets[sheet].1.range(..=(row, column)).rev().find(|(at, _)| at.1 == column);
-        used.is_some_and(|(&at, _)| self.dates.contains(&(sheet, at)))
+        let used = || self.book.sheets[sheet].1.range(..=(row, column)).rev().find(|(at, _)| at.1 == column);
+        self.dates.contains(&(sheet, (row, column))) || used().is_some_and(|(&at, _)| self.dates.contains(&(sheet, at)))
     }
 
     /// How many days after Excel's usual day 0 this workbook's own is.

@@ -7,6 +7,7 @@ pub mod entry;
 pub mod existing;
 pub mod formula;
 mod functions;
+mod unknown;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -105,9 +106,12 @@ pub fn make(request: Request) -> Result<String> {
     }
     workbook.save(&request.output)?;
 
-    let unknown = all().filter(|&(index, at, _)| book.value(index, at) == Err(Stop::Unknown)).count();
-    if unknown > 0 {
-        summary += &format!(" Formulas left unchecked, for Excel to work out on opening: {unknown}.");
+    let unknown =
+        all().map(|(index, at, _)| (index, at)).filter(|&(index, at)| book.value(index, at) == Err(Stop::Unknown));
+    let unknown: Vec<_> = unknown.collect();
+    if !unknown.is_empty() {
+        unknown::leave_without_values(&request.output, &unknown)?;
+        summary += &format!(" Formulas left unchecked, for Excel to work out on opening: {}.", unknown.len());
     }
     if all().any(|(_, _, entry)| entry.looks_like_formula()) {
         summary += KEPT_AS_TEXT;

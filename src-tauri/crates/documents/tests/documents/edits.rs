@@ -156,3 +156,13 @@ fn a_formula_that_cannot_be_worked_out_loses_its_value_only_if_the_change_reache
     bench.edit("a.xlsx", "b.xlsx", json!([{"op": "set_cells", "cells": {"B2": 7, "A3": 5}}])).unwrap();
     assert_has(&bench.read("b.xlsx"), &["| 2 | 1 | 7 |", "| 3 | 5 | =COS(A3) |", "| 4 | 3 | -0.99 (=COS(A4)) |"]);
 }
+
+#[test]
+fn a_date_set_in_a_blank_form_is_a_date() {
+    let bench = Bench::new();
+    let columns = json!(["Who", {"header": "Start", "format": "date"}, {"header": "Days", "formula": "=B{row}-46000"}]);
+    bench.make("workbook", "a.xlsx", json!({"sheets": [{"name": "S", "columns": columns, "rows": [["Al"]]}]})).unwrap();
+    let summary = bench.edit("a.xlsx", "b.xlsx", json!([{"op": "set_cells", "cells": {"B2": "2026-03-02"}}])).unwrap();
+    assert_has(&summary, &["S!C2 is 83."]);
+    assert!(bench.part("b.xlsx", "xl/worksheets/sheet1.xml").contains("<v>46083</v>"));
+}

@@ -141,3 +141,18 @@ fn a_damaged_part_is_an_error_and_never_a_crash() {
         }
     }
 }
+
+#[test]
+fn raised_digits_symbols_and_equations_keep_their_meaning() {
+    let bench = Bench::new();
+    bench.make("document", "a.docx", json!({"markdown": "HERE"})).unwrap();
+    let runs = r#"10</w:t></w:r><w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>-6</w:t></w:r><w:r><w:t> of 5 </w:t><w:sym w:font="Symbol" w:char="F06D"/><w:t>g is </w:t></w:r><m:oMath xmlns:m="m"><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath><w:r><w:t>"#;
+    bench.rewrite("a.docx", "word/document.xml", |xml| xml.replace("HERE", runs));
+    assert_has(&bench.read("a.docx"), &["10⁻⁶ of 5 µg is (1)/(2)"]);
+    bench.edit("a.docx", "b.docx", json!([{"op": "insert", "after": "10⁻⁶ of", "text": "Found."}])).unwrap();
+
+    bench.make("deck", "a.pptx", json!({"slides": [{"title": "HERE"}]})).unwrap();
+    let runs = r#"450</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>1"#;
+    bench.rewrite("a.pptx", "ppt/slides/slide1.xml", |xml| xml.replace("HERE", runs));
+    assert_has(&bench.read("a.pptx"), &["450¹"]);
+}

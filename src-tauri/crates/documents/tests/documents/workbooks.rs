@@ -63,7 +63,8 @@ fn a_formula_that_cannot_be_worked_out_gets_no_value_and_nor_do_its_dependents()
     let summary =
         bench.make("workbook", "a.xlsx", with_formulas(&["=TODAY()", "=IFERROR(A2+1,0)", "=COUNT(A2:A3)"])).unwrap();
     assert_has(&summary, &["on opening: 3"]);
-    assert!((1..=3).all(|row| cell(&bench, "F", (row, 0)).to_string().is_empty()));
+    assert!((1..=3).all(|row| cell(&bench, "F", (row, 0)) == Data::Empty), "not even empty text");
+    bench.assert_sound("a.xlsx");
 }
 
 #[test]

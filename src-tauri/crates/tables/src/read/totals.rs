@@ -48,6 +48,10 @@ const REMARKS: &[&str] = &[
     "数据来源",
     "来源",
     "制表",
+    "制表人",
+    "制表日期",
+    "注释",
+    "注意",
 ];
 
 /// A row that may hold totals. Only arithmetic can tell it from a company named Total.
@@ -101,7 +105,12 @@ fn is_among(words: &[&str], label: &str) -> bool {
 
 pub fn is_remark(cell: &str) -> bool {
     let cell = cell.to_lowercase();
-    REMARKS.iter().any(|start| cell.starts_with(start))
+    // As a whole word, since a notebook and 注射器 are data.
+    let begins_with = |start: &&str| {
+        let rest = cell.strip_prefix(start).map(|rest| rest.strip_prefix('s').unwrap_or(rest));
+        rest.is_some_and(|rest| !(start.ends_with(char::is_alphabetic) && rest.starts_with(char::is_alphabetic)))
+    };
+    REMARKS.iter().any(begins_with)
 }
 
 /// Column sums under both readings of a number such as 1,234, with how many rows went into them.

@@ -26,6 +26,9 @@ pub struct Query {
     #[serde(default)]
     pub tables: BTreeMap<String, Source>,
     pub sql: String,
+    /// Whether even a column that is only passed on must have one meaning, as when a sheet will compute with it.
+    #[serde(skip)]
+    pub is_strict: bool,
 }
 
 #[derive(Default)]
@@ -46,7 +49,8 @@ impl Query {
         // SQLite builds indexes for joins on its own tables only.
         let is_one_scan = outlines.iter().map(|(name, _)| statement.mentions_table(name)).sum::<usize>() == 1
             && !statement.has_word("join");
-        let unnamed = if statement.takes_all_columns() { Need::Shown } else { Need::None };
+        let passed_on = if self.is_strict { Need::Computed } else { Need::Shown };
+        let unnamed = if statement.takes_all_columns() { passed_on } else { Need::None };
 
         let mut connection = Connection::open_in_memory()?;
         connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF")?;

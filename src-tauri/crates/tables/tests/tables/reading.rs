@@ -263,3 +263,19 @@ fn even_a_tiny_gbk_file_is_read_as_chinese() {
         assert_eq!(Sample::new(encoding_rs::GBK.encode(text).0).answer(ALL), text);
     }
 }
+
+#[test]
+fn a_last_row_that_only_begins_like_a_remark_is_data() {
+    for (last, count) in [("Notebook", 3), ("注射器", 3), ("Notes: estimates", 2), ("注：估计值", 2)] {
+        let stock = Sample::new(format!("name,qty,price\nPen,2,3\nInk,5,6\n{last},,\n"));
+        assert_eq!(rows(&stock.answer("SELECT count(*) FROM data")), [[count.to_string()]], "{last}");
+    }
+}
+
+#[test]
+fn rows_for_a_sheet_are_never_guessed_and_dates_too_early_for_one_stay_text() {
+    let refusal = Sample::new("Item;Amount\nA;1.200\nB;2.500\nC;300\n").run("rows", json!({"sql": ALL})).unwrap_err();
+    assert!(refusal.contains("decimal"), "{refusal}");
+    let people = Sample::new("name,born,died\nAl,1890-01-02,1950-03-04\n").run("rows", json!({"sql": ALL})).unwrap();
+    assert!(people.starts_with(r#"[["name","born",{"header":"died","format":"date"}]"#), "{people}");
+}

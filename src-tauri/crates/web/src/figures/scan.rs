@@ -145,26 +145,32 @@ impl Scanner {
         if self.before(start).is_ascii_alphanumeric() {
             return None;
         }
-        let word = &self.text[start..self.run(start, |c| c.is_ascii_alphanumeric())];
-        let runs: Vec<&[char]> = word.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).collect();
+        let end = self.run(start, |c| c.is_ascii_alphanumeric());
+        let runs: Vec<&[char]> =
+            self.text[start..end].chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).collect();
         let is_short = |letters: &[char]| letters.len() <= LONGEST_AFFIX;
+        let is_scale = |letters: &[char]| {
+            let unit: String = letters.iter().collect();
+            numerals::SCALES.iter().any(|(name, _)| unit.trim_end_matches('s') == *name)
+                || cues::PERCENT.contains(&&*unit)
+        };
         let is_code = match runs[..] {
             [] | [_] => false,
-            // 1200km, 3million, FY2024.
-            [digits, unit] if digits[0].is_ascii_digit() => {
-                let unit: String = unit.iter().collect();
-                unit.len() > LONGEST_AFFIX
-                    && !numerals::SCALES.iter().any(|(name, _)| unit.starts_with(name))
-                    && !cues::PERCENT.contains(&unit.as_str())
-            }
+            // 1200km, 3million.
+            [digits, unit] if digits[0].is_ascii_digit() => !is_short(unit) && !is_scale(unit),
+            // forecast2024, Q3, Python3.11.
             [_, ['1', '9', _, _] | ['2', '0', _, _]] => false,
-            [prefix, _] => !is_short(prefix),
-            // USD12bn, 1920x1080, 2024Q3, and the middle of 2024-01-31T09:30.
-            [first, middle, last] if first[0].is_ascii_digit() => middle.len() > 1 || last.len() > 4,
-            [prefix, _, unit] => !is_short(prefix) || unit.len() > 2,
+            [name, _] => !(is_short(name) || self.at(end) == '.' && self.at(end + 1).is_ascii_digit()),
+            // 120km2, 1920x1080, 31Jan2024.
+            [digits, [_, 'm'], ['2' | '3']] if digits[0].is_ascii_digit() => false,
+            [digits, between, last] if digits[0].is_ascii_digit() => {
+                last.len() > 4 || between.len() > 1 && numerals::month(&String::from_iter(between)).is_none()
+            }
+            // USD12bn, RMB500million.
+            [name, _, unit] => !is_short(name) || unit.len() > 2 && !is_scale(unit),
             _ => true,
         };
-        is_code.then_some(start + word.len())
+        is_code.then_some(end)
     }
 
     /// The figure that starts here: its end, its readings and whether it is a claim.

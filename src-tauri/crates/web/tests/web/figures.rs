@@ -106,7 +106,9 @@ fn digits_in_an_id_or_a_hash_bear_out_no_figure() {
         assert_eq!(unverified("It took 99 minutes.", &[&format!("Task {code} is done.")]), ["99"], "{code}");
     }
     assert_eq!(unverified("It covers 2024.", &["See forecast2024.pdf"]), [""; 0]);
-    for source in ["99min", "FY99", "USD99m", "99x20", "2024-01-31T99"] {
+    assert_eq!(unverified("需要Python3.11", &["Python 3.11"]), [""; 0]);
+    assert_eq!(unverified("RMB500million, not RMB600million", &["500 million yuan"]), ["600million"]);
+    for source in ["99min", "FY99", "USD99m", "99x20", "99km2", "99Jan2024", "2024-01-31T99"] {
         assert_eq!(unverified("It took 99 minutes.", &[source]), [""; 0], "{source}");
     }
 }
