@@ -39,7 +39,7 @@ export function prices(count) {
 /** Events of the last ten years, one in fifty of them weekly. */
 export function calendar(count) {
   const event = (at) => {
-    const day = isoDay(Date.now() - random(3650) * DAY).replaceAll('-', '');
+    const day = isoDay(Date.now() - (at ? random(3650) : 0) * DAY).replaceAll('-', '');
     const when = [`DTSTART;TZID=Europe/Berlin:${day}T${10 + random(8)}0000`, 'DURATION:PT1H'];
     const rule = at % 50 ? [] : ['RRULE:FREQ=WEEKLY'];
     return ['BEGIN:VEVENT', `UID:${at}@bench`, ...when, ...rule, `SUMMARY:${words(3)}`, 'END:VEVENT'];

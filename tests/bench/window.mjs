@@ -1,4 +1,4 @@
-// The window's figures, beside an empty Tauri window's. Name parts to run only those: start, open, typing.
+// The window's figures, beside an empty Tauri window's. Name parts to run only those: start, open, pages, typing.
 //
 //   cargo build --release --workspace --bin retinue-desktop --example empty_window
 //   RETINUE_DESKTOP=target/release/retinue-desktop tests/window/run tests/bench/window.mjs
@@ -9,6 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32, deflateSync } from 'node:zlib';
 import { processesOf } from '../window/support/driver.mjs';
 import { delegate, DESKTOP, gate, openWindow, report, until } from '../window/support/window.mjs';
+import { calendar, times, words } from './inputs.mjs';
 import { median, quantile } from './program.mjs';
 
 // A virtual display has no GPU, and compositing in software would be most of every figure.
@@ -32,37 +33,45 @@ async function using(options, work) {
   return work(window).finally(() => window.close());
 }
 
-/** Nothing is painted until the window is usable, so the first paint is the end of the start. */
+/** The first paint has the message box, focused. The sidebar and the faces follow at the mark `attached`. */
 async function start() {
+  const RUNS = 15;
   const binaries = { Retinue: DESKTOP, empty: join(dirname(DESKTOP), 'examples/empty_window') };
-  const firstPaint = () =>
-    performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0]?.startTime;
-  const medians = {};
+  const moment = (name) => performance.timeOrigin + performance.getEntriesByName(name)[0]?.startTime;
+  const sides = [];
   for (const [name, binary] of Object.entries(binaries)) {
-    await using({ binary }, async (window) => {
-      const runs = [];
-      for (let run = 0; run < 5; run++) {
-        await window.restart();
-        const paintedAt = await until('the first paint', () => window.run(firstPaint));
-        runs.push({ ms: paintedAt - window.driver.startedAt, cpuMs: usage(window).cpuMs });
-      }
-      // The message box starts with the focus, and its blinking caret is the system's work.
-      await window.run(() => document.activeElement.blur());
-      await sleep(3000);
-      const before = usage(window);
-      await sleep(5000);
-      const after = usage(window);
-      medians[name] = { ms: median(runs.map(({ ms }) => ms)), mebibytes: after.mebibytes };
-      const cpu = median(runs.map(({ cpuMs }) => cpuMs));
-      print(`start, ${name}`, `${medians[name].ms.toFixed(0)} ms, ${cpu} ms of CPU (medians of 5)`);
-      print(`idle, ${name}`, `${after.mebibytes.toFixed(0)} MiB PSS, ${after.cpuMs - before.cpuMs} ms of CPU in 5 s`);
-    });
+    const window = await openWindow({ binary });
+    await window.driver.kill();
+    sides.push({ name, window, usable: [], whole: [] });
   }
-  const { Retinue: ours, empty } = medians;
-  print(
-    'against empty',
-    `${(ours.ms / empty.ms).toFixed(2)}x the start, ${(ours.mebibytes - empty.mebibytes).toFixed(0)} MiB more`,
-  );
+  // In turns, so that a change in the machine's speed meets both.
+  for (let run = 0; run < RUNS; run++) {
+    for (const { name, window, usable, whole } of sides) {
+      await window.start();
+      const since = async (mark) => (await until(mark, () => window.run(moment, mark))) - window.driver.startedAt;
+      usable.push(await since('first-contentful-paint'));
+      if (name === 'Retinue') whole.push(await since('attached'));
+      await window.driver.kill();
+    }
+  }
+  for (const side of sides) {
+    const { name, window, usable, whole } = side;
+    await window.start();
+    // The message box starts with the focus, and its blinking caret is the system's work.
+    await window.run(() => document.activeElement.blur());
+    await sleep(3000);
+    const before = usage(window);
+    await sleep(5000);
+    const after = usage(window);
+    await window.close();
+    side.mebibytes = after.mebibytes;
+    const rest = whole.length ? `, whole at ${median(whole).toFixed(0)} ms` : '';
+    print(`start, ${name}`, `${median(usable).toFixed(0)} ms${rest} (medians of ${RUNS})`);
+    print(`idle, ${name}`, `${after.mebibytes.toFixed(0)} MiB PSS, ${after.cpuMs - before.cpuMs} ms of CPU in 5 s`);
+  }
+  const [ours, empty] = sides;
+  const ratio = median(ours.usable) / median(empty.usable);
+  print('against empty', `${ratio.toFixed(2)}x the start, ${(ours.mebibytes - empty.mebibytes).toFixed(0)} MiB more`);
 }
 
 const SEED_LINES = `
@@ -85,20 +94,56 @@ async function timeOpening(button) {
 
 function open() {
   return using({}, async (window) => {
-    const times = { 100: [], 10000: [] };
-    for (const count of Object.keys(times)) {
+    const taken = { 100: [], 10000: [] };
+    for (const count of Object.keys(taken)) {
       const { conversation } = await window.call('new_conversation');
       await window.call('update_conversation', { conversation, title: `${count} messages` });
       execFileSync('python3', ['-c', SEED_LINES, join(window.home, 'ledger.sqlite'), conversation, count]);
     }
     for (let run = 0; run < 7; run++) {
-      for (const [count, runs] of Object.entries(times)) {
+      for (const [count, runs] of Object.entries(taken)) {
         await window.press('New chat');
         runs.push(await window.run(timeOpening, await window.find('nav button', `${count} messages`)));
       }
     }
-    for (const [count, runs] of Object.entries(times)) print(`open ${count} messages`, `${median(runs).toFixed(0)} ms`);
+    for (const [count, runs] of Object.entries(taken)) print(`open ${count} messages`, `${median(runs).toFixed(0)} ms`);
   });
+}
+
+async function timePage(button, words) {
+  const startedAt = performance.now();
+  button.click();
+  do await new Promise(requestAnimationFrame);
+  while (!document.querySelector('main').textContent.includes(words));
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now() - startedAt;
+}
+
+/** From the click to the frame with its content, the first time that each page is opened. */
+async function pages() {
+  for (const count of [20, 10_000]) {
+    await using({ files: { 'events.ics': calendar(count) } }, async (window) => {
+      await window.call('import_calendar', { path: join(window.folder, 'events.ics') });
+      const remember = async (texts) => {
+        const save = (text) => ({ command: { type: 'save_memory', text, profile: false } });
+        await Promise.all(texts.map((text) => globalThis.__TAURI_INTERNALS__.invoke('call', save(text))));
+      };
+      for (let at = 0; at < count; at += 20)
+        await window.run(
+          remember,
+          times(20, (n) => `Note ${at + n}: ${words(12)}`),
+        );
+      for (const [page, shown] of Object.entries({
+        Calendar: ':00',
+        Memory: 'Note ',
+        Team: 'Tomasz',
+        Settings: 'Language',
+      })) {
+        const ms = await window.run(timePage, await window.find('nav button', page), shown);
+        print(`${page}, ${count} entries`, `${ms.toFixed(0)} ms`);
+      }
+    });
+  }
 }
 
 /** A 1024-pixel picture with enough grain to weigh what a generated one does. */
@@ -180,4 +225,4 @@ function typing() {
 }
 
 const wanted = process.argv.slice(2);
-for (const part of [start, open, typing]) if (!wanted.length || wanted.includes(part.name)) await part();
+for (const part of [start, open, pages, typing]) if (!wanted.length || wanted.includes(part.name)) await part();

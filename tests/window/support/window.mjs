@@ -101,6 +101,8 @@ class Window {
   async start() {
     this.driver = await startDriver(this.binary, this.scratch, this.env);
     await this.find('main');
+    // The first frame has the message box alone.
+    await until('the whole window', () => this.run(() => !document.querySelector('nav:not(:has(*))')));
   }
 
   /** Kills the process, as a power cut would, and opens the window again on the same home. */

@@ -3,6 +3,7 @@
   import SquarePen from '@lucide/svelte/icons/square-pen';
   import { local } from '../kit';
   import { pages } from '../registry';
+  import { app } from '../state/app.svelte';
   import { chat } from '../state/chat.svelte';
   import { navigation } from '../state/navigation.svelte';
   import ConversationList from './ConversationList.svelte';
@@ -22,27 +23,29 @@
   <div class="backdrop" role="presentation" onclick={() => (navigation.drawer = false)}></div>
 {/if}
 <nav aria-label={t.sidebar} class={{ open: navigation.drawer }} bind:this={nav}>
-  <div class="brand row display"><Logo size={26} /><span>Retinue</span></div>
-  <div class="list">
-    <NavItem
-      label={t.newChat}
-      icon={SquarePen}
-      current={navigation.page === 'chat' && !chat.id}
-      onclick={() => chat.open(null)}
-    />
-    {#each pages as { id, title, icon } (id)}
-      <NavItem label={local(title)} {icon} current={navigation.page === id} onclick={() => navigation.go(id)} />
-    {/each}
-    <ConversationList />
-  </div>
-  <div class="foot">
-    <NavItem
-      label={t.settings}
-      icon={Settings}
-      current={navigation.page === 'settings'}
-      onclick={() => navigation.go('settings')}
-    />
-  </div>
+  {#if app.isAttached}
+    <div class="brand row display"><Logo size={26} /><span>Retinue</span></div>
+    <div class="list">
+      <NavItem
+        label={t.newChat}
+        icon={SquarePen}
+        current={navigation.page === 'chat' && !chat.id}
+        onclick={() => chat.open(null)}
+      />
+      {#each pages as { id, title, icon } (id)}
+        <NavItem label={local(title)} {icon} current={navigation.page === id} onclick={() => navigation.go(id)} />
+      {/each}
+      <ConversationList />
+    </div>
+    <div class="foot">
+      <NavItem
+        label={t.settings}
+        icon={Settings}
+        current={navigation.page === 'settings'}
+        onclick={() => navigation.go('settings')}
+      />
+    </div>
+  {/if}
 </nav>
 
 <style>

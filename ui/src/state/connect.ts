@@ -1,3 +1,4 @@
+import { tick } from 'svelte';
 import { call, subscribe } from '../bridge';
 import { attempt } from '../kit/feedback.svelte';
 import type { Event } from '../protocol';
@@ -31,6 +32,7 @@ export async function connect(onlost: () => void) {
   held.forEach(apply);
   held = null;
   app.isAttached = true;
+  void tick().then(() => performance.mark('attached'));
   void chat.reload();
   void attempt(call('resume'));
 }
