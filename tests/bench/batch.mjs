@@ -61,9 +61,14 @@ async function run(items, parallel, latency) {
 }
 
 for (const cause of ['stop', 'budget']) await reach(cause);
-for (const parallel of [1, 8, 32]) {
-  const { share } = await run(parallel * 25, parallel, 200);
-  console.log(`${parallel} at once: ${(share * 100).toFixed(1)}% of the ideal throughput`);
+for (const [items, parallel] of [
+  [25, 1],
+  [200, 8],
+  [800, 32],
+  [1920, 32],
+]) {
+  const { share } = await run(items, parallel, 200);
+  console.log(`${items} items, ${parallel} at once: ${(share * 100).toFixed(1)}% of the ideal throughput`);
 }
 const { took, memory } = await run(10_000, 32, 0);
 console.log(`10,000 items, no latency: ${(took / 1000).toFixed(1)} s; MiB at each fifth: ${memory.join(', ')}`);

@@ -45,6 +45,10 @@ print(
     f"  fresh {writing_speed(fresh):6.1f}  copied {writing_speed(copied):6.1f}"
 )
 if peer:
-    options = ["-m", model, "-t", threads, "-p", str(prompt_tokens), "-n", "48", "-r", "1", "-o", "json"]
-    reading, writing = json.loads(subprocess.run([peer, *options], capture_output=True, check=True).stdout)
+    # Each test starts as deep in the context as ours did.
+    def bench(read, write, depth):
+        options = ["-m", model, "-t", threads, "-p", read, "-n", write, "-d", depth, "-r", 1, "-o", "json"]
+        return json.loads(subprocess.run([peer, *map(str, options)], capture_output=True, check=True).stdout)[0]
+
+    reading, writing = bench(prompt_tokens, 0, prompt["reused"]), bench(0, 48, fresh["input"])
     print(f"llama-bench    prompt {reading['avg_ts']:6.1f}  fresh {writing['avg_ts']:6.1f}")

@@ -7,6 +7,8 @@ import { dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 
 const program = resolve(process.env.RETINUE_BIN ?? 'target/release/retinue');
+const scratch = mkdtempSync(join(tmpdir(), 'retinue-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true }));
 
 export const UNCAPPED = '[budget]\ndaily_tokens = 1_000_000_000_000\n';
 export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
@@ -22,8 +24,7 @@ export function put(path, content) {
 
 /** A home and a folder to work in, which go when the script ends. */
 export function place(config = UNCAPPED) {
-  const root = mkdtempSync(join(tmpdir(), 'retinue-bench-'));
-  process.on('exit', () => rmSync(root, { recursive: true }));
+  const root = mkdtempSync(join(scratch, 'place-'));
   const [home, folder] = [join(root, 'home'), join(root, 'folder')];
   put(join(home, 'config.toml'), config);
   mkdirSync(folder);
