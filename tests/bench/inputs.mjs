@@ -1,4 +1,6 @@
 // Made-up inputs of any size, the same in every run.
+import { crc32, deflateSync } from 'node:zlib';
+
 import { seeded } from './program.mjs';
 
 const WORDS = 'harbour lantern meadow copper violet anchor timber saddle pepper marble thistle orchard'.split(' ');
@@ -45,4 +47,29 @@ export function calendar(count) {
     return ['BEGIN:VEVENT', `UID:${at}@bench`, ...when, ...rule, `SUMMARY:${words(3)}`, 'END:VEVENT'];
   };
   return ['BEGIN:VCALENDAR', 'VERSION:2.0', ...times(count, event).flat(), 'END:VCALENDAR', ''].join('\r\n');
+}
+
+/** A 1024-pixel picture with enough grain to weigh what a generated one does. */
+export function picture() {
+  const SIDE = 1024;
+  const chunk = (name, data) => {
+    const framed = Buffer.concat([Buffer.alloc(4), Buffer.from(name), data, Buffer.alloc(4)]);
+    framed.writeUInt32BE(data.length);
+    framed.writeUInt32BE(crc32(framed.subarray(4, -4)), framed.length - 4);
+    return framed;
+  };
+  const row = SIDE * 3 + 1;
+  const pixels = Buffer.alloc(row * SIDE).map((_, at) => (at % row ? (at % row) / 16 + random(6) : 0));
+  const header = Buffer.from('00000400000004000802000000', 'hex');
+  const parts = [chunk('IHDR', header), chunk('IDAT', deflateSync(pixels)), chunk('IEND', Buffer.alloc(0))];
+  return Buffer.concat([Buffer.from('89504e470d0a1a0a', 'hex'), ...parts]);
+}
+
+/** A WAV file, as speech services send them. */
+export function silence(seconds) {
+  const header = Buffer.from(
+    '524946460000000057415645666d74201000000001000100c05d000080bb0000020010006461746100000000',
+    'hex',
+  );
+  return Buffer.concat([header, Buffer.alloc(seconds * 48_000)]);
 }

@@ -31,14 +31,14 @@ export function place(config = UNCAPPED) {
   return { root, home, folder };
 }
 
-export function retinue({ root, home, folder }, model, words, stdio = 'ignore') {
+export function retinue({ root, home, folder, env: more }, model, words, stdio = 'ignore') {
   const env = { HOME: root, RETINUE_HOME: home, RETINUE_BASE_URL: model.url, RETINUE_MODEL: 'm', RETINUE_API_KEY: 'k' };
-  return spawn(program, words, { cwd: folder, env: { ...env, PATH: process.env.PATH }, stdio });
+  return spawn(program, words, { cwd: folder, env: { ...env, ...more, PATH: process.env.PATH }, stdio });
 }
 
 /** A `retinue rpc`. `run` sends a command and returns the events up to `idle`, each with the time at which it came. */
 export function rpc(where, model) {
-  const child = retinue(where, model, ['rpc', '--folder', '.', '--mode', 'auto'], ['pipe', 'pipe', 'inherit']);
+  const child = retinue(where, model, ['rpc', '--folder', '.', '--mode', 'auto'], ['pipe', 'pipe', 'ignore']);
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   async function run(command) {
     child.stdin.write(JSON.stringify(command) + '\n');

@@ -6,10 +6,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { crc32, deflateSync } from 'node:zlib';
 import { processesOf } from '../window/support/driver.mjs';
 import { delegate, DESKTOP, gate, openWindow, report, until } from '../window/support/window.mjs';
-import { calendar, times, words } from './inputs.mjs';
+import { calendar, picture, times, words } from './inputs.mjs';
 import { median, quantile } from './program.mjs';
 
 // A virtual display has no GPU, and compositing in software would be most of every figure.
@@ -144,22 +143,6 @@ async function pages() {
       }
     });
   }
-}
-
-/** A 1024-pixel picture with enough grain to weigh what a generated one does. */
-function picture() {
-  const SIDE = 1024;
-  const chunk = (name, data) => {
-    const framed = Buffer.concat([Buffer.alloc(4), Buffer.from(name), data, Buffer.alloc(4)]);
-    framed.writeUInt32BE(data.length);
-    framed.writeUInt32BE(crc32(framed.subarray(4, -4)), framed.length - 4);
-    return framed;
-  };
-  const row = SIDE * 3 + 1;
-  const pixels = Buffer.alloc(row * SIDE).map((_, at) => (at % row ? (at % row) / 16 + Math.random() * 6 : 0));
-  const header = Buffer.from('00000400000004000802000000', 'hex');
-  const parts = [chunk('IHDR', header), chunk('IDAT', deflateSync(pixels)), chunk('IEND', Buffer.alloc(0))];
-  return Buffer.concat([Buffer.from('89504e470d0a1a0a', 'hex'), ...parts]);
 }
 
 /** From each key press, as the system stamped it, to the end of the frame that shows it. */
