@@ -21,7 +21,6 @@ as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 has() { command -v "$1" >/dev/null; }
 
 if has apt-get; then
-  has npm || packages+=(nodejs npm)
   missing=()
   for package in "${packages[@]}"; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
@@ -37,7 +36,9 @@ else
   echo "No apt-get or brew here. Install your system's equivalents of: ${packages[*]}" >&2
 fi
 
-has cargo || { echo "Rust 1.95 or later is needed. Install it with rustup, then run this again." >&2; exit 1; }
+has cargo || { echo "Rust 1.100 or later is needed. Install it with rustup, then run this again." >&2; exit 1; }
+has node && [ "$(node -p 'parseInt(process.versions.node)')" -ge 26 ] ||
+  { echo "Node.js 26 or later is needed, with npm. Install it, then run this again." >&2; exit 1; }
 [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci
 
 # Independent readers of the formats that Retinue writes.

@@ -6,7 +6,10 @@ fn main() {
         for arguments in [&["ci"][..], &["run", "build"]] {
             let npm =
                 Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" }).args(arguments).current_dir("..").status();
-            assert!(npm.is_ok_and(|status| status.success()), "building the window needs Node 20 or later, with npm");
+            assert!(
+                npm.is_ok_and(|status| status.success()),
+                "building the window needs Node.js 26 or later, with npm"
+            );
         }
     }
     tauri_build::build();

@@ -1,12 +1,11 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte';
-import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
 
 export default defineConfig({
   plugins: [svelte()],
   resolve: {
     // Each of Lucide's icons imports its component by this path.
-    alias: { '../Icon.svelte': fileURLToPath(new URL('src/kit/Glyph.svelte', import.meta.url)) },
+    alias: { '../Icon.svelte': `${import.meta.dirname}/src/kit/Glyph.svelte` },
   },
   build: {
     target: ['es2022', 'safari16.4'],

@@ -22,8 +22,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+          node-version: 26
+      - run: rustup toolchain install 1.100 --profile minimal && rustup default 1.100
       - run: scripts/setup.sh
       - run: npm run build
       - run: cargo build --release --workspace --bins --locked

@@ -6,7 +6,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { after, test } from 'node:test';
-import { fileURLToPath } from 'node:url';
 import { delegate, openWindow, report, tool, until } from './support/window.mjs';
 
 /** An HTTP server that wants a sign-in, and grants it at once. */
@@ -66,7 +65,7 @@ after(async () => {
 });
 
 const server = (name, state) => `[data-server=${name}][data-state=${state}]`;
-const args = [fileURLToPath(new URL('../mcp/server.mjs', import.meta.url)), log];
+const args = [join(import.meta.dirname, '../mcp/server.mjs'), log];
 
 async function look(name) {
   assert.deepEqual(await window.accessibilityFaults(), []);

@@ -151,7 +151,7 @@ granted: boolean,
 /**
  * What it is doing now.
  */
-step: Step | null, opened_at: number, 
+step: Step | null, 
 /**
  * When the running attempt started.
  */

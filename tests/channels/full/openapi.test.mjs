@@ -6,7 +6,6 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { fileURLToPath } from 'node:url';
 import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
 
@@ -67,7 +66,7 @@ test('every request and answer is as GitHub describes it', (t) => {
   t.after(() => rmSync(scratch, { recursive: true }));
   const env = { ...process.env, GITHUB_TRAFFIC: join(scratch, 'traffic') };
   for (const name of ['github', 'pull-requests']) {
-    execFileSync(process.execPath, [fileURLToPath(new URL(`../${name}.test.mjs`, import.meta.url))], { env });
+    execFileSync(process.execPath, [`${import.meta.dirname}/../${name}.test.mjs`], { env });
   }
   const exchanges = [...new Set(readFileSync(env.GITHUB_TRAFFIC, 'utf8').trim().split('\n'))].map((line) =>
     JSON.parse(line),

@@ -4,8 +4,8 @@ import { createServer } from 'node:http';
 
 /** A step that the test lets through when it chooses. */
 export function gate() {
-  let open;
-  return Object.assign(new Promise((resolve) => (open = resolve)), { open: () => open() });
+  const { promise, resolve } = Promise.withResolvers();
+  return Object.assign(promise, { open: () => resolve() });
 }
 
 /** A tool call, as a part of a reply. */

@@ -13,7 +13,8 @@ export class Splitter {
     this.#tail += more.replaceAll('\r', '');
     const blocks = parse(this.#tail);
     // An unfinished line can look like a new block and turn out not to be: "2" before "2. Next".
-    const open = startOfLast(blocks, this.#tail.length > LONGEST_TAIL ? 1 : 2);
+    const mayBeRow = blocks.at(-2)?.type === 'table' && blocks.at(-1)?.raw.trim() === '|';
+    const open = startOfLast(blocks, this.#tail.length > LONGEST_TAIL && !mayBeRow ? 1 : 2);
     const settled = blocks.slice(0, open);
     const rest = blocks.slice(open);
     const first = rest[0]?.raw.trimEnd().split('\n', 1)[0] ?? '';

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use retinue_protocol::team::Bilingual;
+use retinue_protocol::text::gigabytes;
 use sysinfo::System;
 
 const MB: u64 = 1_000_000;
@@ -126,16 +127,19 @@ impl Room {
 
     /// Why a model with these needs does not fit, if it does not.
     pub fn objection(&self, memory_bytes: u64, disk_bytes: u64) -> Option<String> {
-        let gb = |bytes: u64| format!("{:.1} GB", bytes as f64 / 1e9);
         let (memory, disk) = (memory_bytes + SPARE_MEMORY, disk_bytes + SPARE_DISK);
         if memory > self.memory_bytes {
             Some(format!(
                 "It needs a computer with {} of memory, and this one has {}.",
-                gb(memory),
-                gb(self.memory_bytes)
+                gigabytes(memory),
+                gigabytes(self.memory_bytes)
             ))
         } else if disk_bytes > 0 && disk > self.disk_bytes {
-            Some(format!("It needs {} of free disk space, and there is {}.", gb(disk), gb(self.disk_bytes)))
+            Some(format!(
+                "It needs {} of free disk space, and there is {}.",
+                gigabytes(disk),
+                gigabytes(self.disk_bytes)
+            ))
         } else {
             None
         }

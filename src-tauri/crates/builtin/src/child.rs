@@ -11,7 +11,7 @@ use retinue_protocol::Failure;
 use retinue_protocol::builtin::wire::{Generate, Load, News, Order, Report};
 use serde::Serialize;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStdin, ChildStdout, Command};
+use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::{Notify, mpsc};
 
 pub struct Child {
@@ -39,12 +39,10 @@ pub struct Generation {
 impl Child {
     /// Starts the process with its first call. It ends after `idle` without one, or with this process.
     pub fn start(load: Load, idle: Duration, first: Generate) -> Result<(Arc<Self>, Generation), Failure> {
-        let mut command = Command::new(retinue_offload::locate(Program::Local).map_err(Failure::internal)?);
-        command.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let mut command = retinue_offload::command(retinue_offload::locate(Program::Local).map_err(Failure::internal)?);
+        command.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // Otherwise llama.cpp starts a debugger when it aborts.
         command.env("GGML_NO_BACKTRACE", "1");
-        #[cfg(windows)]
-        command.creation_flags(0x0800_0000); // CREATE_NO_WINDOW
         let process = command.spawn()?;
         let (orders, queue) = mpsc::unbounded_channel();
         let child =

@@ -38,8 +38,8 @@ impl From<Failure> for Error {
 
 impl From<reqwest::Error> for Error {
     fn from(error: reqwest::Error) -> Self {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        Self::Interrupted(causes.skip(1).last().map_or_else(|| "no answer".into(), ToString::to_string))
+        let cause = std::error::Error::source(&error).map(retinue_models::http::cause);
+        Self::Interrupted(cause.unwrap_or_else(|| "no answer".into()))
     }
 }
 

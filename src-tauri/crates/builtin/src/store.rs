@@ -55,7 +55,10 @@ impl Store {
     pub fn record(&self, id: &str, record: &Record) -> Result<(), Failure> {
         let folder = self.folder(id)?;
         fs::create_dir_all(&folder)?;
-        fs::write(folder.join("model.part"), serde_json::to_vec_pretty(record).map_err(Failure::internal)?)?;
+        let part = fs::File::create(folder.join("model.part"))?;
+        serde_json::to_writer_pretty(&part, record).map_err(Failure::internal)?;
+        part.sync_data()?;
+        drop(part);
         Ok(fs::rename(folder.join("model.part"), folder.join("model.json"))?)
     }
 

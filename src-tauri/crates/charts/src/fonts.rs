@@ -80,3 +80,10 @@ fn first_in(database: &Database, wanted: &[&str]) -> Option<String> {
         names.find(|name| name.eq_ignore_ascii_case(wanted)).cloned()
     })
 }
+
+/// The file that holds a face.
+pub fn mapped(face: &fontdb::FaceInfo) -> Option<memmap2::Mmap> {
+    let (fontdb::Source::File(path) | fontdb::Source::SharedFile(path, _)) = &face.source else { return None };
+    // SAFETY: if a font file is truncated while it is mapped, only this child process is lost.
+    unsafe { memmap2::Mmap::map(&std::fs::File::open(path).ok()?) }.ok()
+}

@@ -8,6 +8,7 @@ use std::{
 
 use clap::Subcommand;
 use retinue_app::Client;
+use retinue_protocol::text::gigabytes;
 use retinue_protocol::{
     Event, Failure,
     builtin::{BuiltinModel, InstallModel, InstallStage, ListBuiltinModels, RemoveModel, UseModelFile},
@@ -57,10 +58,6 @@ impl Builtin {
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn gigabytes(bytes: u64) -> String {
-    format!("{:.1} GB", bytes as f64 / 1e9)
 }
 
 fn describe(model: &BuiltinModel) -> String {

@@ -7,6 +7,7 @@ use std::{
 };
 
 use retinue_app::{Client, Subscription};
+use retinue_protocol::text::{cut, one_line};
 use retinue_protocol::{
     ConversationId, Event, Failure, FailureCode, TicketId,
     chat::{Line, Settle, StopReply},
@@ -47,8 +48,7 @@ pub fn print_failure(Failure { code, message }: Failure, conversation: Option<Co
 
 /// One line about a ticket.
 pub fn summary(card: &Card) -> String {
-    let task: String =
-        card.task.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(TASK_CHARACTERS).collect();
+    let task: String = cut(&one_line(&card.task), TASK_CHARACTERS);
     format!("{} {:7} {}: {task}", card.ticket, card.status.as_str(), card.role.as_deref().unwrap_or("task"))
 }
 

@@ -21,7 +21,12 @@ pub(crate) fn database_path(home: &Path) -> PathBuf {
 }
 
 pub(crate) fn options(home: &Path) -> SqliteConnectOptions {
-    SqliteConnectOptions::new().filename(database_path(home)).disable_statement_logging()
+    // In KiB. The system caches the file too, and gives that memory up when it is needed.
+    let cache_size = "-512";
+    SqliteConnectOptions::new()
+        .filename(database_path(home))
+        .pragma("cache_size", cache_size)
+        .disable_statement_logging()
 }
 
 /// The OS releases this lock when the process dies, so it is never stale.

@@ -260,7 +260,6 @@ impl Ticket {
             background: self.background,
             granted: self.granted,
             step: None,
-            opened_at: self.opened_at,
             working_since: self.working_since,
             worked_ms: self.worked_ms,
             spend: self.spend,

@@ -151,7 +151,7 @@ mod tether {
 
 #[cfg(windows)]
 mod tether {
-    use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
+    use process_wrap::tokio::ChildWrapper;
 
     use super::*;
 
@@ -161,7 +161,7 @@ mod tether {
     }
 
     pub(super) fn spawn(command: Command) -> io::Result<(Tether, Pipes)> {
-        let mut server = CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn()?;
+        let mut server = retinue_shell::in_own_session(command).spawn()?;
         let pipes = (server.stdin().take(), server.stdout().take(), server.stderr().take());
         Ok((Tether { _job: Mutex::new(server) }, pipes))
     }

@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::HeaderMap;
+use retinue_protocol::text::{cut, one_line};
 use retinue_protocol::{Failure, FailureCode};
 use serde_json::Value;
 
@@ -184,8 +185,7 @@ impl Fault {
         // Local servers take dummy keys such as "x", and blanking those would only garble the message.
         let secrets = key.into_iter().chain(endpoint.url.password()).filter(|secret| secret.len() > 3);
         let detail = secrets.fold(self.detail.clone(), |detail, secret| detail.replace(secret, "[key]"));
-        let detail: String =
-            detail.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_DETAIL_CHARS).collect();
+        let detail: String = cut(&one_line(&detail), MAX_DETAIL_CHARS);
         Failure::new(code, if detail.is_empty() { advice } else { format!("{advice} ({detail})") })
     }
 }

@@ -163,3 +163,8 @@ pub fn chinese(text: &[char]) -> Option<(f64, f64, usize)> {
     let implied_place = last_unit.filter(|_| digits > 0.0).map_or(1.0, |unit| unit / 10.0);
     (length > 0).then_some((total + section + digits * implied_place, place * implied_place, length))
 }
+
+/// Chinese characters and Japanese kana: the scripts that set no spaces, and count each character as a word.
+pub fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{3005}' | '\u{3007}' | '\u{3041}'..='\u{30fa}' | '\u{30fc}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
+}

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use child::serve;
-pub use parent::{run, run_limited};
+pub use parent::{NO_CONSOLE, command, run, run_limited};
 use serde::{Deserialize, Serialize};
 
 /// Set when the parent holds the child's standard input open for as long as it lives.
@@ -76,12 +76,15 @@ enum Answer<T> {
     Error(String),
 }
 
-/// Finds a child program beside the running executable, or one level up, where Cargo puts it for tests.
+/// Finds a child program beside the running executable.
 pub fn locate(program: Program) -> Result<PathBuf, Error> {
     let file = format!("{}{}", program.name(), std::env::consts::EXE_SUFFIX);
     let running = std::env::current_exe()?;
     // On macOS this can be a link to the real program, whose siblings we want.
     let running = running.canonicalize().unwrap_or(running);
-    let mut candidates = running.ancestors().skip(1).take(2).map(|folder| folder.join(&file));
-    candidates.find(|path| path.is_file()).ok_or(Error::Missing(program.name()))
+    // Cargo runs a test from `build/PACKAGE/HASH/out`, under the folder that has the programs.
+    let is_test = running.ancestors().nth(4).is_some_and(|folder| folder.ends_with("build"))
+        && running.parent().is_some_and(|folder| folder.ends_with("out"));
+    let path = running.ancestors().nth(if is_test { 5 } else { 1 }).map(|folder| folder.join(file));
+    path.filter(|path| path.is_file()).ok_or(Error::Missing(program.name()))
 }

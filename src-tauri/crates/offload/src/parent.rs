@@ -1,5 +1,6 @@
 //! The parent's side: start a child, watch its limits, read its answer.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::Duration;
@@ -13,6 +14,18 @@ use tokio::process::Command;
 use crate::{Answer, Error, Limits, Program, TETHERED, locate};
 
 const MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Without this flag, Windows opens a console for each child of the window.
+pub const NO_CONSOLE: u32 = 0x0800_0000;
+
+/// Any child program. It shows no console, and is killed when it is dropped.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.kill_on_drop(true);
+    #[cfg(windows)]
+    command.creation_flags(NO_CONSOLE);
+    command
+}
 
 /// Runs one job within the program's usual limits. Dropping the future kills the child.
 pub async fn run<Req: Serialize + ?Sized, Res: DeserializeOwned>(
@@ -33,11 +46,9 @@ pub async fn run_limited<Req: Serialize + ?Sized, Res: DeserializeOwned>(
     let mut request = serde_json::to_vec(request)?;
     request.push(b'\n');
 
-    let mut command = Command::new(executable);
-    command.arg(job).env(TETHERED, "1").kill_on_drop(true);
+    let mut command = command(executable);
+    command.arg(job).env(TETHERED, "1");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    #[cfg(windows)]
-    command.creation_flags(0x0800_0000); // CREATE_NO_WINDOW
     let mut child = command.spawn()?;
     let pid = Pid::from_u32(child.id().unwrap_or_default());
     let mut tether = child.stdin.take().expect("standard input is piped");

@@ -29,6 +29,7 @@ pub mod research;
 pub mod schedules;
 pub mod settings;
 pub mod team;
+pub mod text;
 pub mod tickets;
 
 pub use bindings::typescript;

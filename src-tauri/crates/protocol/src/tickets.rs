@@ -92,7 +92,6 @@ pub struct Card {
     pub granted: bool,
     /// What it is doing now.
     pub step: Option<Step>,
-    pub opened_at: Millis,
     /// When the running attempt started.
     pub working_since: Option<Millis>,
     /// Time worked in the attempts that have ended.

@@ -111,7 +111,7 @@ impl Roster {
             return Err(refuse("the persona is too long".into()));
         }
         let says_nothing = header.trim().is_empty() && persona.is_empty();
-        self.store(&path, Some(text.as_str()).filter(|_| !says_nothing))
+        self.store(&path, (!says_nothing).then_some(text.as_str()))
     }
 
     /// Writes a role or skill file atomically, or removes it, and reloads. Blocking.

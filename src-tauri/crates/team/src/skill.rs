@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use include_dir::{Dir, DirEntry};
 use retinue_protocol::Failure;
+use retinue_protocol::text::one_line;
 
 use crate::document::{self, Document};
 
@@ -50,7 +51,7 @@ fn parse(text: &str) -> Result<(Option<String>, String, &str), String> {
     let fields = document.fields()?;
     let field = |name: &str| {
         let text = fields.iter().find(|(key, _)| key == name)?.1.as_str()?;
-        Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+        Some(one_line(text)).filter(|text| !text.is_empty())
     };
     Ok((field("name"), field("description").ok_or("the front matter has no `description`")?, document.body))
 }

@@ -1,6 +1,9 @@
 //! SVG to PNG.
 
-use resvg::{tiny_skia, usvg};
+use std::sync::Arc;
+
+use resvg::tiny_skia;
+use resvg::usvg::{self, Font, FontData, FontKey, FontResolver, FontdbResolver};
 
 use super::ChartError;
 use super::look::is_wide;
@@ -10,20 +13,11 @@ const MAX_SIDE: f32 = 8192.0;
 
 /// Draws an SVG at `scale` pixels a unit. It reads no file or address that the SVG names.
 pub fn png(svg: &str, scale: f32) -> Result<Vec<u8>, ChartError> {
-    let mut options = usvg::Options { fontdb: fonts(), ..Default::default() };
-    options.font_family = fonts::installed("sans-serif").unwrap_or_default();
-    options.image_href_resolver.resolve_string = Box::new(|_, _| None);
-    let any_font = usvg::FontResolver::default_fallback_selector();
-    options.font_resolver.select_fallback = Box::new(move |letter, tried, database| {
-        let chinese = || {
-            let (base, family) = (database.face(*tried.first()?)?, fonts::installed_cjk("")?);
-            let families = [fontdb::Family::Name(&family)];
-            database.query(&fontdb::Query { families: &families, weight: base.weight, ..Default::default() })
-        };
-        let preferred = is_wide(letter).then(chinese).flatten().filter(|font| !tried.contains(font));
-        preferred.or_else(|| any_font(letter, tried, database))
-    });
-    let tree = usvg::Tree::from_str(&without_ligatures_near_emoji(svg), &options)
+    let font_family = fonts::installed("sans-serif").unwrap_or_default();
+    let (options, font) = (usvg::Options { font_family, ..Default::default() }, &Fonts(FontdbResolver::new(fonts)));
+    let mut resolvers = usvg::Resolvers { font, ..Default::default() };
+    resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
+    let tree = usvg::Tree::from_str(&without_ligatures_near_emoji(svg), &options, &resolvers)
         .map_err(|error| ChartError(format!("The SVG is not valid: {error}")))?;
     let (width, height) = ((tree.size().width() * scale).round(), (tree.size().height() * scale).round());
     let fits = width <= MAX_SIDE && height <= MAX_SIDE;
@@ -32,6 +26,33 @@ pub fn png(svg: &str, scale: f32) -> Result<Vec<u8>, ChartError> {
     })?;
     resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
     pixels.encode_png().map_err(|error| ChartError(error.to_string()))
+}
+
+/// The usual choice of fonts, whose keys are places in the database, with a proper one for Chinese.
+struct Fonts(FontdbResolver);
+
+impl FontResolver for Fonts {
+    fn select_font(&self, font: &Font) -> Option<FontKey> {
+        self.0.select_font(font)
+    }
+
+    fn select_fallback(&self, letter: char, font: &Font, tried: &[FontKey]) -> Option<FontKey> {
+        let chinese = || {
+            let (database, family) = (fonts(), fonts::installed_cjk("")?);
+            let (families, weight) = ([fontdb::Family::Name(&family)], fontdb::Weight(font.weight()));
+            let id = database.query(&fontdb::Query { families: &families, weight, ..Default::default() })?;
+            database.faces().position(|face| face.id == id).map(|place| FontKey(place as u64))
+        };
+        let preferred = is_wide(letter).then(chinese).flatten().filter(|key| !tried.contains(key));
+        preferred.or_else(|| self.0.select_fallback(letter, font, tried))
+    }
+
+    /// usvg would copy the file, and a Chinese font has 20 MB.
+    fn load(&self, FontKey(place): FontKey) -> Option<FontData> {
+        let database = fonts();
+        let face = database.faces().nth(place as usize)?;
+        Some(FontData { data: Arc::new(fonts::mapped(face)?), index: face.index })
+    }
 }
 
 /// usvg mixes fonts in a line only if each gives it as many glyphs. Beside an emoji, "fi" would turn the rest to boxes.

@@ -6,12 +6,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
-use hayro_interpret::font::Glyph;
+use hayro_interpret::font::{Glyph, GlyphRun};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf, page::Page as PdfPage};
 use hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, GlyphDrawMode, Image, InterpreterCache, InterpreterSettings, Paint,
-    PathDrawMode, SoftMask, TransformExt, interpret_page,
+    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
+    InterpreterSettings, SoftMask, TransformExt, interpret_page,
 };
 use kurbo::{Affine, BezPath, Point, Rect, Vec2};
 use unicode_normalization::UnicodeNormalization;
@@ -109,11 +109,8 @@ impl Sheet {
         self.text.truncate(self.text.trim_end_matches(' ').len());
         self.text.push_str(separator);
     }
-}
 
-impl<'a> Device<'a> for Sheet {
-    fn draw_glyph(&mut self, glyph: &Glyph<'a>, page: Affine, placement: Affine, _: &Paint<'a>, _: &GlyphDrawMode) {
-        let transform = page * placement;
+    fn add(&mut self, glyph: &Glyph, transform: Affine) {
         let start = transform * Point::ZERO;
         let advance = match glyph {
             Glyph::Outline(outline) => outline.advance_width().map(f64::from),
@@ -143,16 +140,20 @@ impl<'a> Device<'a> for Sheet {
         }
         self.known_glyphs += 1;
     }
+}
 
-    fn draw_image(&mut self, _: Image<'a, '_>, _: Affine) {
+impl<'a> Device<'a> for Sheet {
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
+        run.glyphs().iter().for_each(|glyph| self.add(glyph, props.transform * glyph.transform()));
+    }
+
+    fn draw_image(&mut self, _: Image<'a, '_>, _: ImageDrawProps<'a>) {
         self.has_pictures = true;
     }
 
-    fn set_soft_mask(&mut self, _: Option<SoftMask<'a>>) {}
-    fn set_blend_mode(&mut self, _: BlendMode) {}
-    fn draw_path(&mut self, _: &BezPath, _: Affine, _: &Paint<'a>, _: &PathDrawMode) {}
+    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'a>, _: &DrawMode) {}
     fn push_clip_path(&mut self, _: &ClipPath) {}
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode) {}
-    fn pop_clip_path(&mut self) {}
+    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {}
+    fn pop_clip(&mut self) {}
     fn pop_transparency_group(&mut self) {}
 }

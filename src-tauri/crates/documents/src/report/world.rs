@@ -93,10 +93,7 @@ pub fn fonts_for(mut letters: BTreeSet<char>, main: &[String], spare: &[String])
 }
 
 fn open(face: &fontdb::FaceInfo) -> Option<Font> {
-    let (fontdb::Source::File(path) | fontdb::Source::SharedFile(path, _)) = &face.source else { return None };
-    // SAFETY: if a font file is truncated while it is mapped, only this child process is lost.
-    let data = unsafe { memmap2::Mmap::map(&std::fs::File::open(path).ok()?) }.ok()?;
-    Font::new(Bytes::new(data), face.index)
+    Font::new(Bytes::new(fonts::mapped(face)?), face.index)
 }
 
 /// Spaces, joiners, direction marks and variation selectors need no glyph.

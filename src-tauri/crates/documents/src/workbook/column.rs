@@ -30,7 +30,7 @@ pub fn names_or_columns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Ve
 }
 
 impl Column {
-    fn chosen_code(&self) -> Result<Option<String>> {
+    pub fn chosen_code(&self) -> Result<Option<String>> {
         let code = match self.format.to_lowercase().as_str() {
             "" | "general" | "number" => return Ok(None),
             "text" => "@",
@@ -77,13 +77,13 @@ impl Column {
         })
     }
 
-    /// Text becomes a date or number only where the column's format asks for one.
-    pub fn entry(&self, given: &Json, row_number: u32) -> Result<Entry> {
+    /// Text becomes a date or number only where `code`, the column's chosen one, asks for one.
+    pub fn entry(&self, given: &Json, code: Option<&str>, row_number: u32) -> Result<Entry> {
         if let (Json::Null, Some(formula)) = (given, &self.formula) {
             return Entry::formula(&formula.replace("{row}", &row_number.to_string()));
         }
-        let (entry, code) = (Entry::read(given)?, self.chosen_code()?);
-        let value = match (&entry, code.as_deref()) {
+        let entry = Entry::read(given)?;
+        let value = match (&entry, code) {
             (Entry::Value(Value::Number(_)), Some("@")) => Value::Text(given.to_string()),
             (Entry::Value(Value::Text(text)), Some(code))
                 if code != "@"

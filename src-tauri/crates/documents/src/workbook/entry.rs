@@ -24,7 +24,7 @@ impl Entry {
             Json::Null => Value::Empty,
             Json::Bool(truth) => Value::Bool(*truth),
             // Excel keeps 15 digits, so a longer whole number, which is an id, survives only as text.
-            Json::Number(number) if !number.is_f64() && number.to_string().trim_start_matches('-').len() > 15 => {
+            Json::Number(number) if number.as_i128().is_some_and(|whole| whole.abs() >= 10_i128.pow(15)) => {
                 Value::Text(number.to_string())
             }
             Json::Number(number) => Value::Number(number.as_f64().unwrap_or_default()),
@@ -104,11 +104,9 @@ pub const KEPT_AS_TEXT: &str =
 /// Excel's number for a date that is written year first, with or without a time.
 pub fn date_serial(text: &str) -> Option<f64> {
     let text = text.trim().replace('/', "-").replace('T', " ");
-    let with_time = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"]
-        .into_iter()
-        .find_map(|form| NaiveDateTime::parse_from_str(&text, form).ok());
-    let moment =
-        with_time.or_else(|| Some(NaiveDate::parse_from_str(&text, "%Y-%m-%d").ok()?.and_time(NaiveTime::MIN)))?;
+    let with_time = |form| NaiveDateTime::parse_from_str(&text, form).ok();
+    let day = text.parse::<NaiveDate>().ok().map(|day| day.and_time(NaiveTime::MIN));
+    let moment = day.or_else(|| ["%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"].into_iter().find_map(with_time))?;
     Some((moment - EPOCH.and_time(NaiveTime::MIN)).num_seconds() as f64 / 86_400.0).filter(|&days| days >= 61.0)
 }
 

@@ -19,7 +19,7 @@ use rust_xlsxwriter::{Color, Format, FormatAlign, FormatBorder, Formula, Formula
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use self::calculate::{Book, Stop, Value};
+use self::calculate::{Book, Cell, Stop, Value};
 use self::chart::SheetChart;
 use self::column::Column;
 use self::entry::{Entry, KEPT_AS_TEXT};
@@ -66,25 +66,33 @@ struct Sheet {
     charts: Vec<SheetChart>,
 }
 
-type Entries = BTreeMap<Position, Entry>;
+/// Values are in the book alone, since a sheet may have a million.
+type Formulas = BTreeMap<Position, Entry>;
 
-pub fn make(request: Request) -> Result<String> {
-    let sheets = &request.sheets;
+pub fn make(mut request: Request) -> Result<String> {
+    let sheets = &mut request.sheets;
     ensure!(!sheets.is_empty(), "A workbook needs at least one sheet.");
     let cells: usize = sheets.iter().map(|sheet| sheet.rows.len() * sheet.columns.len()).sum();
     ensure!(cells <= MAX_CELLS, "The workbook has {cells} cells; the limit is {MAX_CELLS}.");
     let theme = Theme::load(request.theme.as_deref())?.on_paper();
-    let entries = sheets.iter().map(Sheet::entries).collect::<Result<Vec<_>>>()?;
-    let mut book = Book::default();
-    for (sheet, entries) in sheets.iter().zip(&entries) {
-        book.sheets
-            .push((sheet.name.clone(), entries.iter().map(|(&position, entry)| (position, entry.cell())).collect()));
+    let (mut book, mut formulas, mut has_formula_as_text) = (Book::default(), Vec::new(), false);
+    for sheet in sheets.iter_mut() {
+        let (mut cells, mut own) = (Vec::new(), Formulas::new());
+        sheet.take_entries(|at, entry| {
+            has_formula_as_text |= entry.looks_like_formula();
+            match entry {
+                Entry::Value(value) => cells.push((at, Cell::Fixed(Ok(value)))),
+                Entry::Formula(..) => cells.push((at, own.entry(at).or_insert(entry).cell())),
+            }
+        })?;
+        book.sheets.push((sheet.name.clone(), cells.into_iter().collect()));
+        formulas.push(own);
     }
     let all = || {
-        entries
+        formulas
             .iter()
             .enumerate()
-            .flat_map(|(index, entries)| entries.iter().map(move |(&at, entry)| (index, at, entry)))
+            .flat_map(|(index, formulas)| formulas.iter().map(move |(&at, entry)| (index, at, entry)))
     };
     let fault = |(index, at, entry): (usize, Position, &Entry)| {
         Some(format!("{}: {}", sheets[index].address(at), entry.fault(&book, index, at)?))
@@ -97,23 +105,26 @@ pub fn make(request: Request) -> Result<String> {
     std::fs::write(&theme_file, DECLARATION.to_owned() + &theme_xml(&theme))?;
     workbook.use_custom_theme(&theme_file)?;
     std::fs::remove_file(theme_file)?;
+    // Twice as fast as the usual level, for a file that is a few percent larger.
+    workbook.set_zip_compression_level(3);
     workbook.set_default_format(&base_format(&theme), ROW_HEIGHT, 64)?;
     let mut summary = String::new();
-    for (index, (sheet, entries)) in sheets.iter().zip(&entries).enumerate() {
-        let writer = Writer { sheet, entries, book: &book, index, theme: &theme };
+    for (index, (sheet, formulas)) in sheets.iter().zip(&formulas).enumerate() {
+        let writer = Writer { sheet, formulas, book: &book, index, theme: &theme };
         workbook.push_worksheet(writer.write().with_context(|| format!("Sheet \"{}\"", sheet.name))?);
         summary += &writer.summary();
     }
-    workbook.save(&request.output)?;
-
     let unknown =
         all().map(|(index, at, _)| (index, at)).filter(|&(index, at)| book.value(index, at) == Err(Stop::Unknown));
     let unknown: Vec<_> = unknown.collect();
+    // Saving needs the room.
+    drop((book, formulas));
+    workbook.save(&request.output)?;
     if !unknown.is_empty() {
         unknown::leave_without_values(&request.output, &unknown)?;
         summary += &format!(" Formulas left unchecked, for Excel to work out on opening: {}.", unknown.len());
     }
-    if all().any(|(_, _, entry)| entry.looks_like_formula()) {
+    if has_formula_as_text {
         summary += KEPT_AS_TEXT;
     }
     Ok(summary.trim().to_owned())
@@ -136,37 +147,39 @@ impl Sheet {
         !self.rows.is_empty() && self.columns.iter().any(|column| column.total.is_some())
     }
 
-    fn entries(&self) -> Result<Entries> {
+    /// In the order of their positions. Each row is left empty.
+    fn take_entries(&mut self, mut take: impl FnMut(Position, Entry)) -> Result<()> {
         let (name, width) = (&self.name, self.columns.len());
         ensure!((1..=1000).contains(&width), "Sheet \"{name}\" needs from 1 to 1000 columns.");
-        let mut entries = Entries::new();
-        for (row, cells) in (1..).zip(&self.rows) {
+        let mut codes = Vec::new();
+        for (index, column) in (0..).zip(&self.columns) {
+            codes.push(column.chosen_code().with_context(|| self.address((1, index)))?);
+            take((0, index), Entry::Value(Value::Text(column.header.clone())));
+        }
+        for row in 1..=self.last_row() {
+            let cells = std::mem::take(&mut self.rows[row as usize - 1]);
             ensure!(
                 cells.len() <= width,
                 "Row {} of \"{name}\" has {} cells for {width} columns.",
                 row + 1,
                 cells.len()
             );
-            for (index, column) in (0..).zip(&self.columns) {
-                let entry = column.entry(cells.get(index as usize).unwrap_or(&Json::Null), row + 1);
-                entries.insert((row, index), entry.with_context(|| self.address((row, index)))?);
+            for (index, (column, code)) in (0..).zip(self.columns.iter().zip(&codes)) {
+                let entry = column.entry(cells.get(index as usize).unwrap_or(&Json::Null), code.as_deref(), row + 1);
+                take((row, index), entry.with_context(|| self.address((row, index)))?);
             }
         }
-        for (index, column) in (0..).zip(&self.columns) {
-            entries.insert((0, index), Entry::Value(Value::Text(column.header.clone())));
-            if self.has_totals() {
-                let at = (self.last_row() + 1, index);
-                entries
-                    .insert(at, column.total_entry(index as u16, self.last_row()).with_context(|| self.address(at))?);
-            }
+        for (index, column) in (0..).zip(&self.columns).filter(|_| self.has_totals()) {
+            let at = (self.last_row() + 1, index);
+            take(at, column.total_entry(index as u16, self.last_row()).with_context(|| self.address(at))?);
         }
-        Ok(entries)
+        Ok(())
     }
 }
 
 struct Writer<'a> {
     sheet: &'a Sheet,
-    entries: &'a Entries,
+    formulas: &'a Formulas,
     book: &'a Book,
     index: usize,
     theme: &'a Theme,
@@ -230,11 +243,14 @@ impl Writer<'_> {
             > values[1..].iter().filter(|value| **value != Some(Value::Empty)).count();
 
         let font = Type { family: &self.theme.fonts.body, size: 11.0 * 96.0 / 72.0, bold: true, capitals: false };
-        let measured = values
+        let numbers = values
+            .iter()
+            .filter_map(|value| if let Some(Value::Number(number)) = value { Some(*number) } else { None });
+        let extremes = [f64::min, f64::max].map(|pick| numbers.clone().reduce(pick).map(Value::Number));
+        let widest = values
             .iter()
             .take(ROWS_MEASURED)
-            .chain(values.iter().filter(|value| matches!(value, Some(Value::Number(_)))));
-        let widest = measured
+            .chain(extremes.iter().filter(|extreme| extreme.is_some()))
             .map(|value| ruler.extent(&[Span::plain(column::sample(value.as_ref(), &code))], font).1)
             .fold(48.0, f64::max);
         let width = (widest * 1.05 + 38.0).min(MAX_COLUMN_WIDTH);
@@ -266,7 +282,7 @@ impl Writer<'_> {
             } else {
                 &body
             };
-            write_cell(worksheet, (row, index), &self.entries[&(row, index)], value, format)?;
+            write_cell(worksheet, (row, index), self.formulas.get(&(row, index)), value, format)?;
         }
         Ok((width, wraps))
     }
@@ -286,13 +302,13 @@ impl Writer<'_> {
 fn write_cell(
     worksheet: &mut Worksheet,
     (row, column): Position,
-    entry: &Entry,
+    formula: Option<&Entry>,
     value: Option<Value>,
     format: &Format,
 ) -> Result<()> {
     let column = column as u16;
-    match (entry, value.unwrap_or(Value::Empty)) {
-        (Entry::Formula(text, _), value) => {
+    match (formula, value.unwrap_or(Value::Empty)) {
+        (Some(Entry::Formula(text, _)), value) => {
             let formula = Formula::new(text);
             let formula = match value {
                 Value::Empty => formula,

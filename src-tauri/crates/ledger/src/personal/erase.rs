@@ -3,6 +3,7 @@
 //! This is the one exception to transcripts only ever growing. Entries keep their places, and the chat is untouched.
 
 use retinue_protocol::message::{Entry, Message, Said};
+use retinue_protocol::text::one_line;
 use serde_json::Value;
 
 use crate::{
@@ -14,11 +15,6 @@ use crate::{
 const BLANK: &str = "[forgotten]";
 /// A shorter text, such as "tea", also occurs by chance. It is erased only where it stands as an entry.
 pub(super) const DISTINCTIVE_BYTES: usize = 12;
-
-/// The form in which memories and notes are stored.
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
 
 fn erase_in_text(text: &mut String, secrets: &[String]) {
     for secret in secrets {

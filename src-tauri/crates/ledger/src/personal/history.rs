@@ -1,11 +1,8 @@
 //! Searching what has been said and reported.
 
-use retinue_protocol::{Millis, history::HistoryHit};
+use retinue_protocol::{Millis, history::HistoryHit, text::one_line};
 
-use super::{
-    index::{GAP, MATCH_MARK, STOP, is_unspaced, spaced},
-    one_line,
-};
+use super::index::{GAP, MATCH_MARK, STOP, is_unspaced, spaced};
 use crate::{Assistant, Error, Ledger, Person, Result};
 
 const MOST_HITS: usize = 50;
@@ -24,8 +21,21 @@ fn phrases(query: &str) -> Vec<String> {
 
 fn excerpt(snippet: &str) -> Vec<String> {
     let plain = one_line(&snippet.replace([GAP, STOP, '`'], "").replace("**", "").replace("# ", " ").replace("# ", ""));
-    let bounded: String = plain.chars().take(MOST_EXCERPT_CHARACTERS).collect();
+    let bounded: String = without_citation_marks(&plain).chars().take(MOST_EXCERPT_CHARACTERS).collect();
     bounded.split(MATCH_MARK).map(str::to_owned).collect()
+}
+
+/// Leaves the quotation of `[S1: "words"]`, either end of which a snippet may lack.
+fn without_citation_marks(text: &str) -> String {
+    let mut pieces = text.split("[S");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    let unlabelled = pieces.fold(first, |text, piece| {
+        match piece.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix(": \"") {
+            Some(quotation) => format!("{text}\"{quotation}"),
+            None => format!("{text}[S{piece}"),
+        }
+    });
+    unlabelled.replace("\"]", "\"")
 }
 
 impl Ledger {

@@ -4,10 +4,10 @@ use retinue_protocol::{
     Millis,
     memory::{Memory, MemorySource},
     message::Entry,
+    text::one_line,
 };
 
-use super::one_line;
-use crate::{Assistant, Error, Pending, Person, Reader, Result, transcript::fetch_entries, tx::Tx};
+use crate::{Assistant, Error, Pending, Person, Reader, Result, error::from_json, transcript::fetch_entries, tx::Tx};
 
 pub const MAX_MEMORY_CHARACTERS: usize = 400;
 const MOST_MEMORIES: i64 = 10_000;
@@ -140,18 +140,19 @@ impl Assistant {
         self.ledger.write(move |tx| {
             Box::pin(async move {
                 tx.owners_conversation(&id).await?;
-                // One statement, since every message waits for it. Notes have no id here.
-                let rows: Vec<(Option<i64>, String, bool, Millis)> = sqlx::query_as(
-                    "SELECT id, text, profile, at FROM memories UNION ALL SELECT * FROM (
-                         SELECT NULL, text, second_hand, at FROM diary WHERE conversation != ? ORDER BY id DESC LIMIT ?)
-                     ORDER BY at DESC, id DESC",
+                // One statement and one row, since every message waits for it. Notes have no id here.
+                let rows: String = sqlx::query_scalar(
+                    "SELECT json_group_array(json_array(id, text, profile, at) ORDER BY at DESC, id DESC) FROM (
+                         SELECT id, text, profile, at FROM memories UNION ALL SELECT * FROM (
+                         SELECT NULL, text, second_hand, at FROM diary WHERE conversation != ? ORDER BY id DESC LIMIT ?))",
                 )
                 .bind(id.as_str())
                 .bind(RECALLED_NOTES)
-                .fetch_all(tx.sql().await?)
+                .fetch_one(tx.sql().await?)
                 .await?;
                 let mut keepsakes = Keepsakes::default();
-                for (id, text, flag, at) in rows {
+                for (id, text, flag, at) in from_json::<Vec<(Option<i64>, String, u8, Millis)>>(&rows)? {
+                    let flag = flag != 0;
                     match id {
                         Some(memory) => {
                             keepsakes.memories.push(Memory { memory, text, profile: flag, at, source: None })
@@ -187,17 +188,19 @@ impl Person {
 
 impl Reader {
     pub async fn memories(&self) -> Result<Vec<Memory>> {
-        type Row = (i64, String, bool, Millis, Option<i64>, Option<String>, Option<String>);
-        let rows: Vec<Row> = sqlx::query_as(
-            "SELECT memories.id, memories.text, profile, memories.at, line, conversation, substr(lines.text, 1, 200)
-             FROM memories LEFT JOIN lines ON lines.id = line ORDER BY memories.id DESC",
+        type Row = (i64, String, u8, Millis, Option<i64>, Option<String>, Option<String>);
+        // Rows cross between threads one at a time, which takes longer than reading them.
+        let rows: String = sqlx::query_scalar(
+            "SELECT json_group_array(json_array(
+                 memories.id, memories.text, profile, memories.at, line, conversation, substr(lines.text, 1, 200)
+             ) ORDER BY memories.id DESC) FROM memories LEFT JOIN lines ON lines.id = line",
         )
-        .fetch_all(&self.pool)
+        .fetch_one(&self.pool)
         .await?;
         let memory = |(memory, text, profile, at, line, conversation, said): Row| {
             let source = || Some(MemorySource { conversation: conversation?.into(), line: line?, said: said? });
-            Memory { memory, text, profile, at, source: source() }
+            Memory { memory, text, profile: profile != 0, at, source: source() }
         };
-        Ok(rows.into_iter().map(memory).collect())
+        Ok(from_json::<Vec<Row>>(&rows)?.into_iter().map(memory).collect())
     }
 }

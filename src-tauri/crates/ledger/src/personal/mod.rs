@@ -12,7 +12,6 @@ mod schedules;
 use std::sync::Arc;
 
 pub use calendar::{CalendarChange, PlannedEvent, ReminderPlan};
-pub use erase::one_line;
 pub use index::is_unspaced;
 pub use memory::{Keepsakes, MAX_MEMORY_CHARACTERS, Surroundings};
 pub use proposals::ProposalRecord;

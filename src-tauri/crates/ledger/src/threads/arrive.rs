@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use retinue_protocol::text::cut;
 use retinue_protocol::{
     ConversationId, Millis, TicketId,
     channels::{Channel, Decision},
@@ -9,7 +10,7 @@ use retinue_protocol::{
     tickets::Pause,
 };
 
-use super::{Post, Terms, Thread, clip, word};
+use super::{Post, Terms, Thread, word};
 use crate::{
     ConversationRecord, NoticeBody, Pending, Result, Ticket,
     conversation::LineBody,
@@ -220,7 +221,7 @@ impl Tx {
         self.settle_as(*id, Decision::Routed, std::slice::from_ref(&ticket.id)).await?;
         self.follow_up(ticket.clone(), format!("{author} (message {id}): {text}")).await?;
         let note =
-            format!("{author} wrote this, and task {} already has it: {}", ticket.id, clip(text, NOTED_CHARACTERS));
+            format!("{author} wrote this, and task {} already has it: {}", ticket.id, cut(text, NOTED_CHARACTERS));
         self.notify(&ticket.conversation, NoticeBody::Note(note), false)
     }
 

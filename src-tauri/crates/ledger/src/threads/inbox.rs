@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use retinue_protocol::channels::{Delivery, InboxMessage};
+use retinue_protocol::text::cut;
 use sqlx::{Row, sqlite::SqliteRow};
 
-use super::{Post, Progress, Terms, arrive::Stored, clip, from_word};
+use super::{Post, Progress, Terms, arrive::Stored, from_word};
 use crate::{
     Error, Pending, Person, Reader, Result,
     error::{from_json, to_json},
@@ -27,7 +28,7 @@ fn message(row: &SqliteRow) -> Result<InboxMessage> {
         title: row.try_get("title")?,
         subscribed: row.try_get("subscribed")?,
         author: row.try_get("author")?,
-        text: clip(row.try_get("text")?, SHOWN_CHARACTERS),
+        text: cut(row.try_get("text")?, SHOWN_CHARACTERS),
         url: row.try_get("url")?,
         at: row.try_get("sent_at")?,
         decision: from_word(row.try_get("decision")?)?,
@@ -61,7 +62,7 @@ impl Reader {
         .await?;
         for (answers, line, text, state, at, progress, problem) in replies {
             let Progress { parts, receipts, .. } = from_json(&progress)?;
-            let text = clip(parts.first().unwrap_or(&text), SHOWN_CHARACTERS);
+            let text = cut(parts.first().unwrap_or(&text), SHOWN_CHARACTERS);
             if let Some(message) = messages.iter_mut().find(|message| message.message == answers) {
                 message.replies.push(Delivery { line, text, state: from_word(state)?, at, receipts, problem });
             }

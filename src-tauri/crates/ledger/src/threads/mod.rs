@@ -40,10 +40,6 @@ fn from_word<T: serde::de::DeserializeOwned>(word: String) -> Result<T> {
     serde_json::from_value(word.into()).map_err(Error::damaged)
 }
 
-fn clip(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
-}
-
 struct Thread {
     id: i64,
     key: String,

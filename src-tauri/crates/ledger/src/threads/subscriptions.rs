@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use retinue_protocol::text::cut;
 use retinue_protocol::{ConversationId, TicketId, channels::Channel};
 
-use super::{Post, Thread, arrive::Stored, clip, from_word};
+use super::{Post, Thread, arrive::Stored, from_word};
 use crate::{Assistant, Error, Mail, NoticeBody, Pending, Reader, Result, Sender, Ticket, Worker, tx::Tx};
 
 const WATCHED_CHARACTERS: usize = 2_000;
@@ -49,7 +50,7 @@ impl Tx {
         let mut shown = Vec::new();
         for ticket in self.subscribers(thread.id, false).await? {
             if ticket.mail.len() < MOST_UNREAD {
-                let words = clip(&message.text, WATCHED_CHARACTERS);
+                let words = cut(&message.text, WATCHED_CHARACTERS);
                 let text = format!("In {}, which you watch, {} wrote: {words}", thread.key, message.author);
                 let mail = Mail { from: Sender::Background, text };
                 shown.push(self.mail_ticket(Arc::unwrap_or_clone(ticket), mail).await?.id.clone());

@@ -1,8 +1,9 @@
 //! What the assistant is given to decide on, and her decision, which is read from what she then does.
 
+use retinue_protocol::text::cut;
 use retinue_protocol::{ConversationId, TicketId, channels::Decision, chat::Line};
 
-use super::{Terms, Thread, arrive::Stored, clip, word};
+use super::{Terms, Thread, arrive::Stored, word};
 use crate::{AssistantStep, ConversationRecord, Error, NoticeBody, Result, error::to_json, tx::Tx};
 
 const MESSAGE_CHARACTERS: usize = 4_000;
@@ -27,7 +28,7 @@ impl Tx {
             let tickets = self.granted_tickets(conversation).await?;
             let related = tickets.iter().rev().filter(|ticket| ticket.reviews.is_none()).take(RELATED_TICKETS);
             parts.extend(related.map(|ticket| {
-                format!("Task {} ({}): {}", ticket.id, ticket.status.as_str(), clip(&ticket.task, SUMMARY_CHARACTERS))
+                format!("Task {} ({}): {}", ticket.id, ticket.status.as_str(), cut(&ticket.task, SUMMARY_CHARACTERS))
             }));
         }
         let neighbours: Vec<(String, String)> = sqlx::query_as(
@@ -43,7 +44,7 @@ impl Tx {
         .fetch_all(self.sql().await?)
         .await?;
         let earlier = |(author, text): (String, String)| {
-            format!("Earlier, and not a request to you, {author} wrote: {}", clip(&text, NEIGHBOUR_CHARACTERS))
+            format!("Earlier, and not a request to you, {author} wrote: {}", cut(&text, NEIGHBOUR_CHARACTERS))
         };
         parts.extend(neighbours.into_iter().map(earlier));
         if parts.is_empty() { Ok(()) } else { self.notify(conversation, NoticeBody::Note(parts.join("\n")), false) }
@@ -60,7 +61,7 @@ impl Tx {
         .bind(line.line)
         .execute(self.sql().await?)
         .await?;
-        let trimmed = Line { text: clip(&line.text, MESSAGE_CHARACTERS), ..line };
+        let trimmed = Line { text: cut(&line.text, MESSAGE_CHARACTERS), ..line };
         self.notify(conversation, NoticeBody::Message(trimmed), true)
     }
 

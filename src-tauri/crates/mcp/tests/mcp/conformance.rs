@@ -51,7 +51,7 @@ async fn the_official_client_scenarios_pass() {
                 continue;
             }
             let mut suite = std::process::Command::new("node");
-            suite.arg("--import").args([support("older-node.mjs"), support("node_modules/.bin/conformance")]);
+            suite.arg(support("node_modules/.bin/conformance"));
             suite.args([
                 "client",
                 "--command",

@@ -2,6 +2,10 @@
 //!
 //! None follows a link in any part of its path, so a link that appears after the check leads nowhere.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod os;
+
 use std::{
     ffi::OsStr,
     fs::{File, Metadata},
@@ -76,7 +80,7 @@ pub fn replace(path: &Path, mut content: impl Read, mode: Option<u32>, modified:
 }
 
 /// Runs `work` on every item, on several threads if there are many: a disk answers many waits for it at once.
-pub(crate) fn overlapped<T: Sync, E: Send>(items: &[T], work: impl Fn(&T) -> Result<(), E> + Sync) -> Result<(), E> {
+pub fn overlapped<T: Sync, E: Send>(items: &[T], work: impl Fn(&T) -> Result<(), E> + Sync) -> Result<(), E> {
     const THREADS: usize = 16;
     const FEW: usize = 8;
     let each = |some: &[T]| some.iter().try_for_each(&work);
@@ -179,117 +183,4 @@ pub fn mode(metadata: &Metadata) -> Option<u32> {
 fn split(path: &Path) -> io::Result<(Dir, &OsStr)> {
     let (parent, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
     Ok((os::open_folder(parent)?, name))
-}
-
-#[cfg(unix)]
-mod os {
-    use std::{
-        ffi::OsStr,
-        fs::{self, File, Metadata, Permissions},
-        io,
-        os::unix::fs::{MetadataExt, PermissionsExt, fchown},
-        path::Path,
-    };
-
-    use cap_std::fs::Dir;
-    use rustix::{
-        fd::OwnedFd,
-        fs::{Mode, OFlags, RenameFlags},
-        io::Errno,
-    };
-
-    pub fn open_exact(path: &Path) -> io::Result<File> {
-        // Without NONBLOCK, opening a pipe would wait for a writer.
-        Ok(open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY)?.into())
-    }
-
-    pub fn open_folder(path: &Path) -> io::Result<Dir> {
-        Ok(open(path, OFlags::RDONLY | OFlags::DIRECTORY)?.into())
-    }
-
-    #[cfg(target_os = "macos")]
-    fn open(path: &Path, flags: OFlags) -> rustix::io::Result<OwnedFd> {
-        const NOFOLLOW_ANY: OFlags = OFlags::from_bits_retain(0x2000_0000);
-        rustix::fs::open(path, flags | OFlags::CLOEXEC | NOFOLLOW_ANY, Mode::empty())
-    }
-
-    /// Part by part, since `openat2` is missing from older kernels and from some containers.
-    #[cfg(not(target_os = "macos"))]
-    fn open(path: &Path, flags: OFlags) -> rustix::io::Result<OwnedFd> {
-        let mut parts = path.iter().peekable();
-        let mut opened: Option<OwnedFd> = None;
-        while let Some(part) = parts.next() {
-            let flags = if parts.peek().is_some() { OFlags::PATH | OFlags::DIRECTORY } else { flags };
-            let folder = opened.as_ref().map_or(rustix::fs::CWD, rustix::fd::AsFd::as_fd);
-            opened = Some(rustix::fs::openat(folder, part, flags | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())?);
-        }
-        opened.ok_or(Errno::NOENT)
-    }
-
-    pub fn rename_new(source: &Dir, old: &OsStr, destination: &Dir, new: &OsStr) -> io::Result<()> {
-        match rustix::fs::renameat_with(source, old, destination, new, RenameFlags::NOREPLACE) {
-            Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => source.rename(old, destination, new),
-            renamed => Ok(renamed?),
-        }
-    }
-
-    pub fn link(folder: &Dir, target: &Path, name: &str) -> io::Result<()> {
-        folder.symlink_contents(target, name)
-    }
-
-    pub fn mode(metadata: &Metadata) -> Option<u32> {
-        Some(metadata.mode() & 0o7777)
-    }
-
-    /// Gives `file` the owner of what it replaces, and `mode`. Some file systems have neither.
-    pub fn inherit(file: &File, replaced: &Path, mode: Option<u32>) {
-        if let Ok(old) = fs::symlink_metadata(replaced) {
-            let _ = fchown(file, Some(old.uid()), Some(old.gid()));
-        }
-        if let Some(mode) = mode {
-            let _ = file.set_permissions(Permissions::from_mode(mode));
-        }
-    }
-}
-
-#[cfg(windows)]
-mod os {
-    use std::{
-        ffi::OsStr,
-        fs::{File, Metadata},
-        io,
-        path::Path,
-    };
-
-    use cap_std::fs::Dir;
-
-    fn unlinked(path: &Path) -> io::Result<&Path> {
-        if path.ancestors().any(Path::is_symlink) {
-            Err(io::Error::other("its path now holds a link"))
-        } else {
-            Ok(path)
-        }
-    }
-
-    pub fn open_exact(path: &Path) -> io::Result<File> {
-        if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { File::open(unlinked(path)?) }
-    }
-
-    pub fn open_folder(path: &Path) -> io::Result<Dir> {
-        Dir::open_ambient_dir(unlinked(path)?, cap_std::ambient_authority())
-    }
-
-    pub fn rename_new(source: &Dir, old: &OsStr, destination: &Dir, new: &OsStr) -> io::Result<()> {
-        source.rename(old, destination, new)
-    }
-
-    pub fn link(folder: &Dir, target: &Path, name: &str) -> io::Result<()> {
-        folder.symlink_file(target, name)
-    }
-
-    pub fn mode(_: &Metadata) -> Option<u32> {
-        None
-    }
-
-    pub fn inherit(_: &File, _: &Path, _: Option<u32>) {}
 }

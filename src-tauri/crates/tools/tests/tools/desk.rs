@@ -215,7 +215,7 @@ pub fn tree(root: &Path) -> BTreeMap<PathBuf, (Option<u32>, String)> {
             kind if kind.is_symlink() => format!("link to {:?}", fs::read_link(entry.path()).unwrap()),
             _ => format!("file: {}", fs::read(entry.path()).unwrap().escape_ascii()),
         };
-        let mode = retinue_tools::disk::mode(&entry.metadata().unwrap());
+        let mode = retinue_tools::disk::mode(&entry.path().symlink_metadata().unwrap());
         (entry.path().strip_prefix(root).unwrap().to_owned(), (mode, content))
     };
     walkdir::WalkDir::new(root).min_depth(1).into_iter().map(Result::unwrap).map(entry).collect()
