@@ -1,5 +1,6 @@
 //! Which addresses `fetch` may reach. Pure: names are resolved by the caller.
 
+use retinue_numerals::is_unspaced;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use url::{Host, Url};
@@ -107,12 +108,23 @@ pub fn links(text: &str) -> Vec<std::ops::Range<usize>> {
     let (mut found, mut scanned) = (Vec::new(), 0);
     for start in starts {
         if start >= scanned {
-            let link = link_at(&text[start..]);
+            let link = enclosed(&text[..start], &text[start..]).unwrap_or_else(|| link_at(&text[start..]));
             scanned = start + link.len();
             found.extend((parse(link).is_ok() && link != "www").then_some(start..scanned));
         }
     }
     found
+}
+
+/// An address that Markdown encloses ends at its bracket, whatever its last letters.
+fn enclosed<'a>(before: &str, text: &'a str) -> Option<&'a str> {
+    let closer = if before.ends_with('<') { '>' } else { before.ends_with("](").then_some(')')? };
+    let mut open = 0;
+    let end = text[..text.floor_char_boundary(LONGEST_URL)].find(|c: char| {
+        open += i32::from(c == '(') - i32::from(c == ')');
+        c.is_whitespace() || "<>[".contains(c) || closer == ')' && open < 0
+    })?;
+    text[end..].starts_with(closer).then(|| &text[..end])
 }
 
 fn link_at(text: &str) -> &str {
@@ -123,7 +135,7 @@ fn link_at(text: &str) -> &str {
         open += i32::from(c == '(') - i32::from(c == ')');
         slashes += i32::from(c == '/');
         // Chinese runs on with no space, so it belongs to an address only where a path segment or value starts with it.
-        let runs_on = crate::quotation::is_ideograph(c) && (previous.is_ascii_alphanumeric() || slashes < 3);
+        let runs_on = is_unspaced(c) && (previous.is_ascii_alphanumeric() || slashes < 3);
         previous = c;
         open < 0 || runs_on || c.is_whitespace() || "<>\"`]|\\".contains(c) || !(c.is_ascii() || c.is_alphanumeric())
     });

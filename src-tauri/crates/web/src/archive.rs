@@ -158,7 +158,7 @@ impl Archive {
         work: impl FnOnce(&Self) -> io::Result<T> + Send + 'static,
     ) -> io::Result<T> {
         let archive = Self::of(agent_dir);
-        tokio::task::spawn_blocking(move || work(&archive)).await?
+        retinue_tools::blocking(move || work(&archive)).await
     }
 
     fn load(&self, sealed: &Sealed) -> Option<Record> {

@@ -32,7 +32,7 @@ static FURTHER: LazyLock<Regex> = LazyLock::new(|| regex(r"^[ ]*(?:[,;，；、]
 static LEADING: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"(?:"([^"\n]+)"|“([^“”\n]+)”|「([^「」\n]+)」)[ .,;:。，*_(（<—–-]*$"#));
 
-fn regex(pattern: &str) -> Regex {
+pub(crate) fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 
@@ -66,10 +66,15 @@ fn bracket(report: &str, opening: Range<usize>) -> Vec<Mark> {
     let mut number = digits.parse().unwrap_or(0);
     let limit = report.floor_char_boundary(opening.end + LONGEST_CITATION);
     let limit = report[opening.end..limit].find("\n\n").map_or(limit, |end| opening.end + end);
+    // A quotation that is never closed must not run on into the next citation.
+    let is_cited = |next: &regex::Match| report[opening.end + next.end()..].starts_with([':', '：']);
+    let next = OPENING.find_iter(&report[opening.end..limit]).find(is_cited);
+    let limit = next.map_or(limit, |next| opening.end + next.start());
     let mut rest = &report[opening.end..limit];
     let mut cited: Vec<(u32, Option<String>)> = Vec::new();
-    let ends_here =
-        |text: &str| text.trim_start_matches([' ', '.', '。']).starts_with(closers) || FURTHER.is_match(text);
+    let is_page = |tail: &str| tail.len() <= 16 && tail.starts_with([',', '，']) && !tail.contains(CLOSING_QUOTES);
+    let is_tail = |tail: &str| tail.trim_matches([' ', '.', '。']).is_empty() || is_page(tail);
+    let ends_here = |text: &str| text.find(closers).is_some_and(|at| is_tail(&text[..at])) || FURTHER.is_match(text);
     loop {
         // A page number may stand between the name and the quotation.
         let lead = rest.find(|c| OPENING_QUOTES.contains(&c) || closers.contains(&c));
@@ -94,11 +99,9 @@ fn bracket(report: &str, opening: Range<usize>) -> Vec<Mark> {
         number = further[1].parse().unwrap_or(0);
         rest = &rest[further[0].len()..];
     }
-    let Some((at, closer)) = rest.match_indices(closers).next() else { return Vec::new() };
-    let tail = &rest[..at];
-    if tail.len() > 16 || !(tail.trim_matches([' ', '.', '。']).is_empty() || tail.starts_with([',', '，'])) {
+    let Some((at, closer)) = rest.match_indices(closers).next().filter(|(at, _)| is_tail(&rest[..*at])) else {
         return Vec::new();
-    }
+    };
     let span = opening.start..limit - rest.len() + at + closer.len();
     if let [(_, quotation @ None)] = cited.as_mut_slice() {
         *quotation = leading_quotation(&report[..span.start]);
@@ -129,7 +132,7 @@ fn linked(report: &str, link: Range<usize>) -> Option<Mark> {
                 target,
                 quotation: Some(quoting[1].to_owned()),
             });
-        } else if after.starts_with("](") {
+        } else if after.trim_start_matches(['.', '…']).starts_with("](") {
             return None;
         }
     }

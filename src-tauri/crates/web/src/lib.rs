@@ -18,6 +18,7 @@ pub use figures::unverified;
 pub use reading::archive_result;
 use reqwest::{Client, redirect::Policy};
 use retinue_models::Keys;
+use retinue_protocol::text::{cut, one_line};
 use retinue_protocol::{Failure, research::SearchService, settings::Settings};
 use retinue_tools::Tool;
 use tokio::{
@@ -99,6 +100,5 @@ impl Web {
 
 /// `text` on one line, cut to `longest` characters.
 fn shortened(text: &str, longest: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    line.char_indices().nth(longest).map_or_else(|| line.clone(), |(cut, _)| format!("{}…", &line[..cut]))
+    cut(&one_line(text), longest)
 }

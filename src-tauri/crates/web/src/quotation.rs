@@ -1,5 +1,6 @@
 //! Finding a quotation in a source. How text is set may differ; no word or number may.
 
+use retinue_numerals::is_unspaced;
 use std::ops::Range;
 
 use unicode_normalization::char::{decompose_canonical, decompose_compatible, is_combining_mark};
@@ -11,13 +12,8 @@ const SHORTEST_LIKENESS: usize = 14;
 const NEGATIONS: [&str; 6] = ["not", "no", "never", "cannot", "nor", "without"];
 const CHINESE_NUMERALS: &str = "〇零一二两三四五六七八九十百千万亿";
 
-/// Whether `c` is of a script that is written without spaces.
-pub(crate) fn is_ideograph(c: char) -> bool {
-    matches!(c, '\u{3007}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
-}
-
 fn is_word(c: char) -> bool {
-    (c.is_alphanumeric() || is_combining_mark(c)) && !is_ideograph(c)
+    (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c)
 }
 
 /// The plain form of a full-width or typographic character.
@@ -110,8 +106,10 @@ impl<'a> Quotable<'a> {
 
     /// Where the quotation stands. An ellipsis in it may stand for a short stretch that is not just a negation.
     pub fn find(&self, quotation: &str) -> Option<Range<usize>> {
-        let quotation = Folded::new(quotation, false).text.replace("[...]", "...");
-        let pieces: Vec<&str> = quotation.split("...").map(trimmed).filter(|piece| !piece.is_empty()).collect();
+        static ELLIPSIS: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| crate::citation::regex(r"\[\.{3}\]|\.{3,}"));
+        let quotation = Folded::new(quotation, false).text;
+        let pieces: Vec<&str> = ELLIPSIS.split(&quotation).map(trimmed).filter(|piece| !piece.is_empty()).collect();
         let (first, rest) = pieces.split_first()?;
         if !first.contains(char::is_alphanumeric) {
             return None;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use retinue_numerals::is_unspaced;
 use retinue_protocol::research::{Citation, CitationVerdict, SourceKind};
 
 use super::{is_numbered, look_up};
@@ -9,7 +10,6 @@ use crate::{
     archive::Contents,
     citation::Mark,
     figures::{self, Figures},
-    quotation::is_ideograph,
     search::{FOLDER, WIKIPEDIA},
     shortened,
 };
@@ -18,7 +18,7 @@ const MOST_PROBLEMS: usize = 20;
 
 /// Problems come first, since a shortened report keeps only its start. It is written in the report's language.
 pub fn findings(archive: &Contents, report: &str) -> String {
-    let chinese = report.chars().filter(|c| is_ideograph(*c)).count() * 8 > report.chars().count();
+    let chinese = report.chars().filter(|c| is_unspaced(*c)).count() * 8 > report.chars().count();
     let say = |english: String, in_chinese: String| if chinese { in_chinese } else { english };
     let checked = look_up(archive, report);
     let quoted = checked.iter().filter(|(_, citation)| citation.quotation.is_some()).count();

@@ -83,7 +83,7 @@ fn judge(name: String, quotation: Option<String>, texts: &[(&Entry, Quotable)]) 
     };
     let (verdict, found) = match &quotation {
         None => (CitationVerdict::NoQuotation, Some((*first, 0..0))),
-        Some(quotation) => match texts.iter().find_map(|(entry, text)| Some((*entry, text.find(quotation)?))) {
+        Some(quotation) => match locate(quotation, texts) {
             Some(found) => (CitationVerdict::Verified, Some(found)),
             None => {
                 let near = texts.iter().rev().filter_map(|(entry, text)| Some((*entry, text.closest(quotation)?)));
@@ -102,6 +102,13 @@ fn judge(name: String, quotation: Option<String>, texts: &[(&Entry, Quotable)]) 
     };
     let passage = found.map(|(entry, span)| passage(&entry.record.text, span));
     Citation { name, quotation, verdict, source: Some(source), passage }
+}
+
+/// A headline is not part of its page's text, and leads to the start of that.
+fn locate<'a>(quotation: &str, texts: &[(&'a Entry, Quotable)]) -> Option<(&'a Entry, Range<usize>)> {
+    let in_title = |entry: &&Entry| Quotable::new(&entry.record.title).find(quotation).is_some();
+    let in_text = texts.iter().find_map(|(entry, text)| Some((*entry, text.find(quotation)?)));
+    in_text.or_else(|| Some((texts.iter().map(|(entry, _)| *entry).find(in_title)?, 0..0)))
 }
 
 fn passage(text: &str, span: Range<usize>) -> Passage {

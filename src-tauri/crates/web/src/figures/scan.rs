@@ -1,6 +1,7 @@
 //! Finds the figures in a text, with every value that each may mean.
 
 use retinue_numerals as numerals;
+use retinue_numerals::is_unspaced;
 
 use super::cues;
 use crate::{address, quotation};
@@ -135,7 +136,12 @@ impl Scanner {
     fn is_rough(&self, start: usize, end: usize) -> bool {
         let lead: String = self.text[start.saturating_sub(20)..start].iter().collect();
         let lead = lead.trim_end_matches([' ', '$', '€', '£', '¥', '*']);
-        cues::ROUGH_BEFORE.iter().any(|word| lead.ends_with(word))
+        let is_latin = |c: char| c.is_ascii_alphabetic();
+        // "Turnover" does not end in the word "over".
+        let ends_in = |word: &str| {
+            lead.strip_suffix(word).is_some_and(|rest| !(word.starts_with(is_latin) && rest.ends_with(is_latin)))
+        };
+        cues::ROUGH_BEFORE.into_iter().any(ends_in)
             || self.takes_any(end, &cues::ROUGH_AFTER).is_some()
             || self.text[start..end].iter().any(|c| "多余".contains(*c))
     }
@@ -196,8 +202,7 @@ impl Scanner {
             };
             spelt
         } else {
-            let (value, step, length) =
-                numerals::chinese(self.text.get(start..).filter(|_| quotation::is_ideograph(first))?)?;
+            let (value, step, length) = numerals::chinese(self.text.get(start..).filter(|_| is_unspaced(first))?)?;
             (start + length, Reading::exact(value, step))
         };
         let (end, readings) = self.units(number_end, vec![reading], MOST_SCALES);
@@ -234,7 +239,7 @@ impl Scanner {
         let mut end = digit_run(start);
         let mut groups = vec![self.text[start..end].iter().collect::<String>()];
         let mut marks = Vec::new();
-        while self.at(end + 1).is_ascii_digit() && groups.len() < 8 {
+        while self.at(end + 1).is_ascii_digit() && groups.len() < 8 + usize::from(self.at(end) == '.') {
             let (mark, next) = (self.at(end), digit_run(end + 1));
             let is_spacing = " '\u{a0}\u{202f}\u{2009}".contains(mark) && next - end == 4 && groups[0].len() <= 3;
             if !(".,".contains(mark) || is_spacing) {
@@ -262,7 +267,12 @@ impl Scanner {
             readings.push(decimal(&whole.concat(), fraction, false));
         }
         // Cells of a CSV row, numbers side by side, or the parts of a version.
-        if readings.is_empty() || marks.contains(&' ') || marks.last() == Some(&',') && !grouped(&groups, &marks) {
+        let is_in_row = self.before(start) == ',' && marks.contains(&',');
+        if readings.is_empty()
+            || is_in_row
+            || marks.contains(&' ')
+            || marks.last() == Some(&',') && !grouped(&groups, &marks)
+        {
             let joined: String = self.text[start..end].iter().collect();
             for cell in joined.split([',', ' ']) {
                 let (whole, fraction) = cell.split_once('.').unwrap_or((cell, ""));

@@ -34,9 +34,9 @@ struct File {
     bytes: u64,
 }
 
-/// The text of documents that earlier searches converted.
+/// The text of documents that earlier searches converted, or `None` for one that takes too long.
 #[derive(Default)]
-pub(crate) struct Converted(Mutex<HashMap<File, Arc<str>>>);
+pub(crate) struct Converted(Mutex<HashMap<File, Option<Arc<str>>>>);
 
 pub(super) struct Found {
     pub records: Vec<Record>,
@@ -132,20 +132,22 @@ impl Converted {
             text: Arc<str>,
         }
         if let Some(text) = self.0.lock().get(file) {
-            return Some(text.clone());
+            return text.clone();
         }
         if file.bytes > LARGEST_FILE || tokio::time::Instant::now() >= deadline {
             return None;
         }
         let request = json!({"path": file.path.to_string_lossy()});
-        let read =
-            tokio::time::timeout_at(deadline, retinue_offload::run(Program::Documents, "read", &request)).await.ok()?;
-        let text = read.map(|Read { text }| text).unwrap_or_default();
-        let mut kept = self.0.lock();
-        if kept.values().map(|text| text.len()).sum::<usize>() + text.len() > KEPT_BYTES {
-            kept.clear();
+        let had_time = deadline > tokio::time::Instant::now() + TIME_LIMIT / 2;
+        let read = tokio::time::timeout_at(deadline, retinue_offload::run(Program::Documents, "read", &request)).await;
+        let text = read.ok().map(|read| read.map(|Read { text }| text).unwrap_or_default());
+        if text.is_some() || had_time {
+            let mut kept = self.0.lock();
+            if kept.values().chain([&text]).flatten().map(|text| text.len()).sum::<usize>() > KEPT_BYTES {
+                kept.clear();
+            }
+            kept.insert(file.clone(), text.clone());
         }
-        kept.insert(file.clone(), text.clone());
-        Some(text)
+        text
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use reqwest::{Client, RequestBuilder, StatusCode};
+use retinue_numerals::is_unspaced;
 use retinue_protocol::{
     Failure, FailureCode,
     research::{SearchService, SourceKind, WebSettings},
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::WIKIPEDIA;
-use crate::{address, archive::Record, download, quotation::is_ideograph, shortened};
+use crate::{address, archive::Record, download, shortened};
 
 const RESULTS: usize = 8;
 const LONGEST_EXCERPT: usize = 500;
@@ -59,7 +60,7 @@ fn language(query: &str) -> &'static str {
         "ja"
     } else if has('\u{ac00}'..='\u{d7af}') {
         "ko"
-    } else if query.contains(is_ideograph) {
+    } else if query.contains(is_unspaced) {
         "zh"
     } else {
         "en"

@@ -1,8 +1,7 @@
 //! Keyword matching over text on this machine.
 
+use retinue_numerals::is_unspaced;
 use std::ops::Range;
-
-use crate::quotation::is_ideograph;
 
 const MOST_TERMS: usize = 32;
 /// A longer line is scored in pieces of this many bytes.
@@ -15,10 +14,10 @@ pub(crate) struct Terms(Vec<String>);
 impl Terms {
     pub(crate) fn of(query: &str) -> Self {
         let query: Vec<char> = query.to_lowercase().chars().collect();
-        let class = |c: char| (is_ideograph(c), c.is_alphanumeric() || ".,".contains(c));
+        let class = |c: char| (is_unspaced(c), c.is_alphanumeric() || ".,".contains(c));
         let mut terms: Vec<String> = Vec::new();
         for run in query.chunk_by(|a, b| class(*a) == class(*b)).filter(|run| class(run[0]).1) {
-            let width = if is_ideograph(run[0]) { run.len().min(2) } else { run.len() };
+            let width = if is_unspaced(run[0]) { run.len().min(2) } else { run.len() };
             for term in run.windows(width).map(|term| String::from_iter(term).trim_matches(['.', ',']).to_owned()) {
                 if !term.is_empty() && !terms.contains(&term) && !COMMON.split(' ').any(|word| word == term) {
                     terms.push(term);

@@ -141,3 +141,13 @@ async fn the_reviewer_reads_that_archive_and_nothing_else() {
     }
     assert_eq!(site.hits().len(), 2);
 }
+
+#[tokio::test]
+async fn a_headline_may_be_quoted() {
+    let site =
+        Site::start(|_| typed("text/html", format!("<title>Quay to open</title><h1>Quay to open</h1><p>{QUAY}"))).await;
+    let researcher = Researcher::of(&site).await;
+    researcher.fetch(site.at("/quay")).await.unwrap();
+    let cited = cited_report(&researcher.archive(), r#"Soon [S1: "Quay to open"], or not [S1: "Quay to close"]."#);
+    assert_eq!(cited.citations.iter().map(|citation| citation.verdict).collect::<Vec<_>>(), [Verified, NotInSource]);
+}

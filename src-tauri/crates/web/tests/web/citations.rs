@@ -28,9 +28,12 @@ fn the_taught_form_and_its_usual_slips_are_all_read() {
         r#"It grew [Source S3: "up a lot"]."#,
         "增长了【S3：「up a lot」】。",
         r#"It went "up a lot" [S3]."#,
+        r#"It grew [S3: "up a lot", p. 4]."#,
     ] {
         let cited = cited(report).concat().replace('"', "");
         assert_eq!(cited, "3=up a lot", "{report}");
+        let followed = self::cited(&format!(r#"{report} Then it fell [S4: "down"]."#)).concat().replace('"', "");
+        assert_eq!(followed, "3=up a lot4=down", "{report}");
     }
     assert_eq!(cited(r#"[S1: "she said "no" [twice]"] and [S2]"#), [r#"1=she said "no" [twice]"#, "2="]);
     assert_eq!(cited(r#"[S1: "a"; S2: "b"] [S3, S4] [S5: "c"; "d"]"#), ["1=a", "2=b", "3=", "4=", "5=c", "5=d"]);
@@ -39,6 +42,18 @@ fn the_taught_form_and_its_usual_slips_are_all_read() {
         ["https://a.org/b=up", "https://c.org=down"]
     );
     assert_eq!(cited(r#"1. "A title", https://a.org/b"#), ["https://a.org/b="]);
+}
+
+#[test]
+fn a_link_in_brackets_is_read_whole_and_its_shortened_text_is_no_link() {
+    for link in
+        ["https://a.org/wiki/Apple_Inc.", "https://a.org/wiki/2024年奥运会", "https://a.org/wiki/Mercury_(planet)"]
+    {
+        for report in [format!("See [it]({link})."), format!("See <{link}>."), format!("[https://a.org/wi…](<{link}>)")]
+        {
+            assert_eq!(cited(&report), [format!("{link}=")], "{report}");
+        }
+    }
 }
 
 #[test]

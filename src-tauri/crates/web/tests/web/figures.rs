@@ -34,6 +34,8 @@ fn rounding_and_notation_are_allowed_for() {
         ("5 March 2024", "2024-03-05"),
         ("down 3%", "-3%"),
         ("17 and 2.5", "a,17,2.5,b"),
+        ("closed at 185.64", "2024-01-02,187.15,188.44,183.89,185.64,82488700"),
+        ("120 units", "Widgets,120,450"),
         ("50%", "half of them"),
         ("5千米", "5 km"),
         ("$0.03", "cost: $0.0312"),
@@ -46,6 +48,7 @@ fn rounding_and_notation_are_allowed_for() {
 fn a_changed_figure_is_named_as_the_reply_wrote_it() {
     for (reply, source, figure) in [
         ("It made $4.2 million.", "$4.2 billion", "4.2 million"),
+        ("Turnover $500 million", "$400 million", "500 million"),
         ("It made $4.3 billion.", "$4.21 billion", "4.3 billion"),
         ("收入4.2亿美元", "$4.2 billion", "4.2亿"),
         ("Up 45%.", "up 54%, in 45 shops", "45%"),

@@ -19,6 +19,8 @@ fn how_text_is_set_is_forgiven() {
         ("at the cafe\u{301}", "at the café"),
         ("2023 年, 公司收入达 15 万元(约合2万美元)", "2023年，公司收入达１５万元（约合２万美元）"),
         ("sales rose … $1,500 million", "sales rose 4.5% to **$1,500** million"),
+        ("in 2019. … The international", "in 2019. 5 closed. The inter-\nnational"),
+        ("in 2019. [...] The international", "in 2019. 5 closed. The inter-\nnational"),
         ("...grew by −3 points", "grew by -3 points"),
     ] {
         assert_eq!(found(quotation), Some(passage), "{quotation}");
@@ -83,7 +85,7 @@ fn any_run_of_words_is_found_however_it_is_spaced_and_none_with_a_word_changed()
         assert!(source.find(&quoted.join(" ")).is_some(), "{quoted:?}");
         let changed = rng.usize(..quoted.len());
         quoted[changed] = match rng.bool() {
-            true => format!("{}7{}", &quoted[changed], "x"),
+            true => format!("{}7{}", quoted[changed], "x"),
             false => quoted[changed].chars().rev().chain(['q']).collect(),
         };
         assert_eq!(source.find(&quoted.join(" ")), None, "{quoted:?}");
