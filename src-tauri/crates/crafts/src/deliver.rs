@@ -28,6 +28,10 @@ pub async fn read_text(path: &Path) -> Result<String, ToolError> {
     .await
 }
 
+pub fn is_read_only(cx: &Context) -> bool {
+    cx.grant.read_only() || cx.host.mode() == Mode::ReadOnly
+}
+
 /// Where a result goes. A task that may not change the folder keeps its results in its own directory.
 pub fn destination(cx: &Context, output: &str, extensions: &[&str]) -> Result<String, ToolError> {
     let output = match extension(output).as_str() {
@@ -35,8 +39,7 @@ pub fn destination(cx: &Context, output: &str, extensions: &[&str]) -> Result<St
         own if extensions.contains(&own) => output.to_owned(),
         _ => return Err(ToolError::Failed(format!("`output` must end in .{}.", extensions.join(" or .")))),
     };
-    let is_read_only = cx.grant.read_only() || cx.host.mode() == Mode::ReadOnly;
-    Ok(if is_read_only { cx.dir.join(output).to_string_lossy().into_owned() } else { output })
+    Ok(if is_read_only(cx) { cx.dir.join(output).to_string_lossy().into_owned() } else { output })
 }
 
 pub fn saved(path: &Path) -> String {

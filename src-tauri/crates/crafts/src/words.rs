@@ -1,9 +1,12 @@
 //! Lengths of texts, counted as their readers count them.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use async_trait::async_trait;
 use pulldown_cmark::{Event, Tag, TagEnd};
+use regex::Regex;
+use retinue_numerals::is_unspaced;
 use retinue_offload::Program;
 use retinue_protocol::message::ToolSpec;
 use retinue_tools::{Context, Effect, Tool, ToolError, blocking, extension, parse};
@@ -12,15 +15,19 @@ use serde_json::{Value, json};
 
 use crate::deliver::{read_text, schema};
 use crate::service::given;
-use crate::translate::markdown;
+use crate::translate::{markdown, tags::pattern};
 
 const SPOKEN_WORDS_A_MINUTE: f64 = 150.0;
 const SPOKEN_CHARACTERS_A_MINUTE: f64 = 240.0;
 
-/// Chinese characters and Japanese kana: the scripts that set no spaces, and count each character as a word.
-pub fn is_unspaced(letter: char) -> bool {
-    matches!(letter, '\u{3005}' | '\u{3007}' | '\u{3041}'..='\u{30fa}' | '\u{30fc}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
-}
+/// What the document reader adds for an agent's sake, and reviewers' comments.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?m)^## Slide [0-9]+(?: \(hidden\))?$|^\[shape [0-9]+: [^\]\n]*\](?: Picture: .*)?|\[picture: [^\]\n]*\]",
+        r"|^\[(?:PDF page [0-9]+ of [0-9]+|notes|text box|footnotes|endnotes|comments|header|footer)\]",
+        r"|^\[\^c[0-9]+\]: .*|\[\^c[0-9]+\]",
+    ))
+});
 
 #[derive(Clone, Copy, Default)]
 pub struct Count {
@@ -88,13 +95,17 @@ pub fn clock(seconds: u64) -> String {
 /// What a reader sees of Markdown, with an empty line after each block.
 pub fn visible_text(source: &str) -> String {
     let (mut text, mut is_hidden) = (String::new(), false);
-    for event in markdown::parser(source) {
+    for (event, range) in markdown::parser(source).into_offset_iter() {
         match event {
             Event::Start(Tag::MetadataBlock(_) | Tag::Image { .. }) => is_hidden = true,
             Event::End(TagEnd::MetadataBlock(_) | TagEnd::Image) => is_hidden = false,
             Event::Text(words) | Event::Code(words) if !is_hidden => text += &words,
             Event::InlineMath(words) | Event::DisplayMath(words) => text += &format!("${words}$"),
             Event::SoftBreak | Event::HardBreak | Event::Start(Tag::List(_)) => text.push('\n'),
+            Event::Start(Tag::HtmlBlock) => {
+                text += &format!("{}\n\n", markdown::MARKUP.replace_all(&source[range], " "))
+            }
+            Event::InlineHtml(tag) if tag.starts_with("<br") => text.push('\n'),
             Event::End(TagEnd::TableCell) => text.push(' '),
             Event::End(
                 TagEnd::Paragraph
@@ -115,7 +126,7 @@ pub async fn text_of(path: &Path) -> Result<String, ToolError> {
     let source = match extension(path).as_str() {
         "docx" | "pptx" | "pdf" | "html" | "htm" => {
             let page: Value = retinue_offload::run(Program::Documents, "read", &json!({"path": path})).await?;
-            page["text"].as_str().unwrap_or_default().to_owned()
+            LABEL.replace_all(page["text"].as_str().unwrap_or_default(), "").into_owned()
         }
         "md" | "markdown" => read_text(path).await?,
         _ => return read_text(path).await,

@@ -3,15 +3,19 @@
 mod voice;
 mod wav;
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
+use futures::StreamExt;
 use regex::Regex;
 use retinue_models::Keys;
 use retinue_protocol::message::ToolSpec;
 use retinue_tools::{Context, Effect, Tool, ToolError, blocking, parse};
 use serde::Deserialize;
 use serde_json::json;
+use tokio::sync::Mutex;
 use unicode_segmentation::UnicodeSegmentation;
 use voice::LocalVoice;
 use wav::Track;
@@ -24,6 +28,7 @@ use crate::words::{Count, Material, clock};
 const MAX_CHARACTERS: usize = 30_000;
 /// Well under the 4,096 that services take, since voices drift in long passages.
 const PASSAGE_CHARACTERS: usize = 1500;
+const AT_ONCE: usize = 4;
 const PARAGRAPH_SECONDS: f64 = 0.5;
 const MAX_PAUSE_SECONDS: f64 = 30.0;
 const MAX_SILENCE_SECONDS: f64 = 1800.0;
@@ -75,6 +80,37 @@ fn passages(script: &str) -> Vec<(f64, String)> {
     passages
 }
 
+/// Joins the takes of the passages, of which a few are under way at once.
+async fn record<Take: Future<Output = Result<Vec<u8>, ToolError>>>(
+    passages: &[(f64, String)],
+    take: impl Fn(usize) -> Take,
+) -> Result<Track, ToolError> {
+    // A refrain waits for its first take, and so finds it paid for.
+    let turns: HashMap<&str, Mutex<()>> = passages.iter().map(|(_, words)| (words.as_str(), Mutex::new(()))).collect();
+    let (turns, has_failed) = (&turns, &AtomicBool::new(false));
+    let mut takes = Vec::new();
+    for (index, (silence, words)) in passages.iter().enumerate() {
+        let take = take(index);
+        takes.push(async move {
+            let _turn = turns[words.as_str()].lock().await;
+            // After a failure nothing new starts, but what is under way is paid for, so it is awaited and kept.
+            if has_failed.load(Ordering::Relaxed) {
+                return None;
+            }
+            Some((*silence, take.await.inspect_err(|_| has_failed.store(true, Ordering::Relaxed))))
+        });
+    }
+    let (mut takes, mut track, mut outcome) =
+        (futures::stream::iter(takes).buffered(AT_ONCE), Track::default(), Ok(()));
+    while let Some(taken) = takes.next().await {
+        let Some((silence, audio)) = taken.filter(|_| outcome.is_ok()) else { continue };
+        track.pause(silence);
+        outcome = audio.and_then(|audio| track.add(&audio));
+        has_failed.fetch_or(outcome.is_err(), Ordering::Relaxed);
+    }
+    outcome.map(|()| track)
+}
+
 fn language(arguments: &Arguments, script: &str) -> Result<String, ToolError> {
     let count = Count::of(script);
     let guess = if script.contains(|letter| ('ぁ'..='ヺ').contains(&letter)) {
@@ -121,13 +157,15 @@ impl Tool for Speak {
             return Err(ToolError::failed("The script has no words to speak, or over half an hour of silence."));
         }
 
-        let (settings, mut track) = (&cx.host.settings().media.speech, Track::default());
-        let speaker = if let (Some(address), Some(model)) = (given(&settings.base_url), given(&settings.model)) {
+        let settings = &cx.host.settings().media.speech;
+        let (track, speaker) = if let (Some(address), Some(model)) = (given(&settings.base_url), given(&settings.model))
+        {
             let service =
                 Service::at(cx, "The speech service", address, "audio/speech", (&self.0, "media:speech")).await?;
             let voice = given(&arguments.voice).or(given(&settings.voice)).unwrap_or("alloy");
             let rate = price(settings.usd_per_million_characters, "media.speech.usd_per_million_characters")?;
-            for (silence, passage) in &passages {
+            let take = |index: usize| {
+                let passage = &passages[index].1;
                 let body =
                     json!({"model": model, "input": passage, "voice": voice, "response_format": "wav", "speed": speed});
                 let usd = rate * passage.chars().count() as f64 / 1e6;
@@ -137,20 +175,21 @@ impl Tool for Speak {
                     let audio = service.send(service.post(&body)).await?;
                     wav::split(&audio).map(drop).map(|()| audio)
                 };
-                track.pause(*silence);
-                track.add(&purchase.make(cx, Box::pin(call)).await?)?;
-            }
-            format!("{model} as {voice}")
+                purchase.make(cx, Box::pin(call))
+            };
+            (record(&passages, take).await?, format!("{model} as {voice}"))
         } else {
             let (folder, language) = (settings.piper_voices.clone(), language(&arguments, &script)?);
-            let voice = blocking(move || LocalVoice::find(folder.as_deref(), language, speed)).await;
-            for (silence, passage) in &passages {
-                let draft = Draft::new(cx, "wav").await?;
-                voice.say(passage, &draft.0).await?;
-                track.pause(*silence);
-                track.add(&draft.bytes().await?)?;
-            }
-            voice.name().to_owned()
+            let voice = &blocking(move || LocalVoice::find(folder.as_deref(), language, speed)).await;
+            let take = |index: usize| {
+                let passage = &passages[index].1;
+                async move {
+                    let draft = Draft::new(cx, &format!("{index}.wav")).await?;
+                    voice.say(passage, &draft.0).await?;
+                    draft.bytes().await
+                }
+            };
+            (record(&passages, take).await?, voice.name().to_owned())
         };
         let length = clock(track.seconds().round() as u64);
         Ok(format!("{}\n{length}, spoken by {speaker}.", saved(&cx.files.write(&output, track.into_wav()).await?)))

@@ -126,14 +126,13 @@ impl LocalVoice {
                 ],
             )
         };
-        let mut command = Command::new(program);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+        let mut command = retinue_offload::command(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
         #[cfg(windows)]
         command
             .env("SPEECH_LANGUAGE", &self.language)
             .env("SPEECH_RATE", format!("{:.0}", 10.0 * self.speed.log(3.0)))
-            .env("SPEECH_OUTPUT", output)
-            .creation_flags(0x0800_0000); // CREATE_NO_WINDOW
+            .env("SPEECH_OUTPUT", output);
         command
     }
 

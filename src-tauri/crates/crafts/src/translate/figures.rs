@@ -10,10 +10,20 @@ use super::tags::{pattern, strip};
 
 static FIGURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*"));
 static GROUPED: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9０-９](?:，[0-9０-９]{3})+(?:[^0-9０-９]|$)"));
+static CENTURY: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9]{2} ?世[纪紀] ?([0-9]0 ?年代)"));
+/// Such as the start of 1億2000万, which is 12000万.
+static COMPOUND: LazyLock<Regex> = LazyLock::new(|| pattern("([0-9]+)[億亿万萬]([0-9]{3,4})"));
 static CHINESE_NUMERAL: LazyLock<Regex> = LazyLock::new(|| pattern("[〇零一二两兩三四五六七八九十百千万萬亿億]+"));
 
 /// Words of other languages that multiply the figure before them, by how they begin.
 const FOREIGN_SCALES: &[(&str, f64)] = &[
+    ("萬億", 1e12),
+    ("千億", 1e11),
+    ("百億", 1e10),
+    ("十億", 1e9),
+    ("千萬", 1e7),
+    ("百萬", 1e6),
+    ("billionen", 1e12),
     ("만", 1e4),
     ("억", 1e8),
     ("조", 1e12),
@@ -55,6 +65,8 @@ struct Figure {
 fn figures(text: &str) -> Vec<Figure> {
     let figure = |found: regex::Match| {
         let (written, after) = (found.as_str(), text[found.end()..].trim_start_matches([' ', '-', '多', '余']));
+        // 제3조 is Article 3, not three trillion.
+        let after = if text[..found.start()].trim_end().ends_with('제') { "" } else { after };
         let groups: Vec<&str> = written.split(|letter: char| !letter.is_ascii_digit()).collect();
         let is_grouping = |groups: &[&str]| {
             groups.len() == 1
@@ -72,6 +84,9 @@ fn figures(text: &str) -> Vec<Figure> {
             multiples(after).iter().flat_map(|multiple| bare.iter().map(move |value| value * multiple)).collect();
         if after.starts_with('折') {
             values.extend(bare.iter().copied().map(discount));
+        }
+        if after.starts_with("年代") {
+            values.extend(bare.iter().flat_map(|decade| [1800.0, 1900.0, 2000.0].map(|century| century + decade)));
         }
         let is_time = ["pm", "p.m", ":"].iter().any(|mark| after.starts_with(mark));
         values.extend(bare.iter().filter(|hour| is_time && **hour <= 24.0).map(|hour| (hour + 12.0) % 24.0));
@@ -141,8 +156,13 @@ fn spelt(text: &str) -> Vec<f64> {
 fn plain(text: &str) -> String {
     // A full-width comma parts numbers, unless it groups thousands.
     let text = strip(text);
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     let text = GROUPED.replace_all(&text, |found: &regex::Captures| found[0].replace('，', ","));
-    text.replace(['，', '、'], ";").nfkc().collect::<String>().to_lowercase()
+    let text = text.replace(['，', '、'], ";").nfkc().collect::<String>().to_lowercase();
+    let text = CENTURY.replace_all(&text, "$1");
+    COMPOUND.replace_all(&text, |found: &regex::Captures| format!("{}{:0>4}", &found[1], &found[2])).into_owned()
 }
 
 /// What may be wrong with the figures of a translation that lacks none. Each may be right too: a minus may become
@@ -171,7 +191,11 @@ pub fn doubt(source: &str, translation: &str) -> Option<String> {
 /// twelve may be spelt out, and a figure may keep its digits under an unknown word for millions.
 pub fn missing(source: &str, translation: &str, knows_words: bool) -> Vec<String> {
     let [source, translation] = [source, translation].map(plain);
-    let (own, translated) = (figures(&source), figures(&translation));
+    let own = figures(&source);
+    if own.is_empty() {
+        return Vec::new();
+    }
+    let translated = figures(&translation);
     let mut offered = spelt(&translation);
     offered.extend(translated.iter().flat_map(|figure| figure.values.iter().chain(&figure.parts)));
     let is_offered = |value: &f64| offered.iter().any(|other| (value - other).abs() <= 1e-13 * value.abs());

@@ -8,10 +8,10 @@ use regex::Regex;
 
 use super::tags::pattern;
 use super::template::{Place, Segment};
-use crate::words::is_unspaced;
+use retinue_numerals::is_unspaced;
 
 /// In a block of HTML, everything but the text.
-static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+pub static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?is)<!--.*?-->|<script.*?</script>|<style.*?</style>|<pre.*?</pre>|<code.*?</code>|<[^>]*>|\n[ >]*")
 });
 static BLOCK_START: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]*)([.)] |#+ |[-+*] |>)"));

@@ -21,7 +21,7 @@ use serde::Deserialize;
 use serde_json::json;
 use template::Template;
 
-use crate::deliver::{Draft, destination, read_text, saved, schema};
+use crate::deliver::{Draft, destination, is_read_only, read_text, saved, schema};
 use crate::service::given;
 
 const MAX_SEGMENT_TOKENS: u64 = 5000;
@@ -172,7 +172,7 @@ impl Tool for TranslateFile {
 async fn output(cx: &Context, source: &Path, asked: Option<&str>, code: &str) -> Result<String, ToolError> {
     let kind = Some(extension(source)).filter(|kind| !kind.is_empty()).unwrap_or_else(|| "txt".into());
     let sibling = source.with_extension(format!("{code}.{kind}"));
-    let is_in_reach = !cx.grant.read_only() && cx.grant.folders.iter().any(|folder| source.starts_with(folder));
+    let is_in_reach = !is_read_only(cx) && cx.grant.folders.iter().any(|folder| source.starts_with(folder));
     let usual = if is_in_reach { sibling.as_os_str() } else { sibling.file_name().unwrap_or_default() };
     let output = destination(cx, asked.unwrap_or(&usual.to_string_lossy()), &[&kind])?;
     let (base, asked) = (cx.files.base().to_owned(), output.clone());

@@ -9,8 +9,9 @@ use regex::Regex;
 use super::tags::{TAG, pattern, strip};
 
 /// Markup and addresses inside running text.
-static THING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"</?[A-Za-z0-9][^<>]*>|\{\\[^{}]*\}|\\[Nh]|https?://[!#-;=?-~]*[A-Za-z0-9/]"));
+static THING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"</?[A-Za-z][^<>]*>|<[0-9]+:[0-9:.]+>|\{\\[^{}]*\}|\\[Nh]|https?://[!#-;=?-~]*[A-Za-z0-9/]")
+});
 
 /// What a translation must not contain or start with, in the place where it goes.
 #[derive(Clone, Copy, PartialEq)]

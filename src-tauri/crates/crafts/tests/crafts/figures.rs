@@ -23,6 +23,11 @@ async fn a_figure_may_change_its_notation() {
         ("Version 2.10.1 has 3 parts", "es", "La versión 2.10.1 tiene tres partes"),
         ("１，２００，０００円", "en", "1,200,000 yen"),
         ("On day 19, 2024 was over", "zh", "第 19，2024 年已过"),
+        ("In the 1990s", "zh", "在20世纪90年代"),
+        ("人口は1億2000万人", "en", "120 million people"),
+        ("제3조", "en", "Article 3"),
+        ("營收500百萬元", "en", "Revenue of 500 million"),
+        ("2 Billionen Euro", "en", "2 trillion euros"),
         ("用户超过 10 万", "en", "More than 100,000 users"),
     ] {
         assert!(passes(&studio, source, to, translation).await, "{source} → {translation}");
@@ -36,6 +41,8 @@ async fn a_figure_may_not_change_its_value_or_vanish() {
         ("营收 3.2 亿元", "en", "Revenue of 3.2 billion yuan"),
         ("It raised 1.5 million", "zh", "融资 1.5 美元"),
         ("Up 12.5% in 2024", "zh", "2024 年增长 15.2%"),
+        ("3千萬人", "en", "3,000 people"),
+        ("2 Billionen Euro", "en", "2 billion euros"),
         ("Due in 30 days", "zh", "到期后支付"),
         ("It has 3 parts", "de", "Es hat 4 Teile"),
         ("It costs 1,234.50", "de", "Es kostet 123.450"),

@@ -140,11 +140,10 @@ async fn a_script_is_joined_with_its_pauses_and_a_budget_pause_never_pays_twice(
     *studio.host.budget.lock() = None;
     let result = studio.call("speak", arguments).await.unwrap();
 
-    assert_eq!(
-        heard.lock().iter().map(|body| body["input"].clone()).collect::<Vec<_>>(),
-        ["Hello", "It is late.", "晚安。"]
-    );
-    assert_eq!(studio.host.purchases.lock()[2], ("reader".to_owned(), 3.0));
+    let mut passages: Vec<_> = heard.lock().iter().map(|body| body["input"].as_str().unwrap().to_owned()).collect();
+    passages.sort();
+    assert_eq!(passages, ["Hello", "It is late.", "晚安。"]);
+    assert!(studio.host.purchases.lock().contains(&("reader".to_owned(), 3.0)));
     let wav = std::fs::read(saved(&result)).unwrap();
     assert!(result.contains("0 min 6 s"), "{result}");
     assert_eq!((wav.len(), &wav[40..44]), (44 + 96_000, &96_000u32.to_le_bytes()[..]));
@@ -155,9 +154,19 @@ async fn a_long_paragraph_is_cut_between_sentences_and_nothing_is_lost() {
     let (studio, heard) = with_services().await;
     let script: String = (0..600).map(|number| format!("这是第{number}句话。")).collect();
     studio.call("speak", json!({"text": script, "output": "long"})).await.unwrap();
-    let passages: Vec<String> = heard.lock().iter().map(|body| body["input"].as_str().unwrap().to_owned()).collect();
+    let mut passages: Vec<_> = heard.lock().iter().map(|body| body["input"].as_str().unwrap().to_owned()).collect();
+    passages.sort_by_key(|passage| script.find(passage.as_str()));
     assert!(passages.iter().all(|passage| passage.chars().count() <= 4096 && passage.ends_with('。')));
     assert_eq!(passages.concat(), script);
+}
+
+#[tokio::test]
+async fn a_refrain_is_paid_for_once_and_heard_each_time() {
+    let (studio, heard) = with_services().await;
+    let result = studio.call("speak", json!({"text": "In.\n\nOut.\n\n".repeat(5), "output": "calm"})).await.unwrap();
+    assert_eq!(heard.lock().len(), 2);
+    // Ten seconds of speech, and nine breaths.
+    assert!(result.contains("0 min 15 s"), "{result}");
 }
 
 #[cfg(target_os = "linux")]

@@ -198,3 +198,12 @@ async fn any_markdown_renders_the_same_after_a_translation_that_changes_nothing(
     };
     assert_eq!(html(&translated("a.md", &source, |segment| Some(segment.into())).await), html(&source));
 }
+
+#[tokio::test]
+async fn words_between_less_and_more_signs_are_no_markup() {
+    let studio = Studio::new(Scope::Change).await;
+    studio.desk.put("dose.txt", "Give half if <40 kg, and all if >40 kg.");
+    studio.host.translates(shout);
+    let result = studio.call("translate_file", json!({"path": "dose.txt", "to": "fr"})).await.unwrap();
+    assert_eq!(std::fs::read_to_string(saved(&result)).unwrap(), "GIVE HALF IF <40 KG, AND ALL IF >40 KG.");
+}

@@ -12,6 +12,7 @@ async fn words_are_counted_as_readers_of_each_language_count_them() {
         ("It's a well-known fact—really - isn't it?", "7 words;"),
         ("你好，世界！", "6 字 (4 Chinese characters, 2 punctuation marks, 0 other words)"),
         ("我用iPhone 15拍了3张。", "9 字 (5 Chinese characters, 1 punctuation marks, 3 other words)"),
+        ("<p align=\"center\">For my mother</p>\n\none<br>two", "5 words;"),
         ("# Two words\n\n- **bold** [link](http://a.example/long/path)\n- ![not seen](a.png)", "4 words;"),
     ] {
         let result = studio.call("count_words", json!({"text": text})).await.unwrap();
@@ -21,6 +22,15 @@ async fn words_are_counted_as_readers_of_each_language_count_them() {
     assert!(
         studio.call("count_words", json!({"path": "talk.txt"})).await.unwrap().ends_with("about 1 min 30 s aloud.")
     );
+}
+
+#[tokio::test]
+async fn a_documents_own_words_are_counted_and_not_the_readers_labels() {
+    let studio = Studio::new(Scope::Change).await;
+    let slides = json!([{"title": "Two words", "bullets": ["and three more"]}, {"title": "One", "bullets": ["last"]}]);
+    studio.call("make_deck", json!({"output": "talk.pptx", "slides": slides})).await.unwrap();
+    let result = studio.call("count_words", json!({"path": "talk.pptx"})).await.unwrap();
+    assert!(result.starts_with("7 words;"), "{result}");
 }
 
 #[tokio::test]

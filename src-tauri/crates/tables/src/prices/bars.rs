@@ -98,10 +98,7 @@ impl Bars {
         Ok(Self {
             dates: rows.iter().map(|(date, _)| (*date).to_owned()).collect(),
             fields: FIELD_NAMES.map(|names| numeric(names).map(values)),
-            adjusted_close: numeric(ADJUSTED_NAMES)
-                .ok()
-                .map(values)
-                .filter(|closes| closes.iter().all(|close| *close > 0.0)),
+            adjusted_close: numeric(ADJUSTED_NAMES).ok().map(values),
             remarks: (dated > rows.len())
                 .then(|| format!("{} rows with no closing price were left out.", dated - rows.len()))
                 .into_iter()
@@ -116,8 +113,20 @@ impl Bars {
     /// Scales each bar by its adjusted close, if the file has one, so that splits and dividends are not losses.
     pub fn adjust(&mut self) -> Result<()> {
         let Some(adjusted) = self.adjusted_close.take() else { return Ok(()) };
-        let factors: Vec<f64> =
+        let mut factors: Vec<f64> =
             adjusted.iter().zip(self.get(Field::Close)?).map(|(adjusted, close)| adjusted / close).collect();
+        let is_known = |factor: &f64| *factor > 0.0 && factor.is_finite();
+        let (Some(mut last), false) =
+            (factors.iter().copied().find(is_known), adjusted.iter().any(|close| *close < 0.0))
+        else {
+            self.remarks.push("The adjusted close is empty or below zero, so prices were not adjusted.".into());
+            return Ok(());
+        };
+        // A bar with no adjusted close is scaled like the one before.
+        for factor in &mut factors {
+            last = if is_known(factor) { *factor } else { last };
+            *factor = last;
+        }
         for prices in self.fields[..Field::Volume as usize].iter_mut().flatten() {
             prices.iter_mut().zip(&factors).for_each(|(price, factor)| *price *= factor);
         }

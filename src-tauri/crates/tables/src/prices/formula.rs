@@ -19,15 +19,20 @@ const LEVELS: [&[Operator]; 5] = [
     &[("or", |a, b| f64::from(a != 0.0 || b != 0.0))],
     &[("and", |a, b| f64::from(a != 0.0 && b != 0.0))],
     &[
-        (">=", |a, b| f64::from(a >= b)),
-        ("<=", |a, b| f64::from(a <= b)),
-        (">", |a, b| f64::from(a > b)),
-        ("<", |a, b| f64::from(a < b)),
+        (">=", |a, b| f64::from(lead(a, b) >= 0.0)),
+        ("<=", |a, b| f64::from(lead(a, b) <= 0.0)),
+        (">", |a, b| f64::from(lead(a, b) > 0.0)),
+        ("<", |a, b| f64::from(lead(a, b) < 0.0)),
     ],
     &[("+", |a, b| a + b), ("-", |a, b| a - b)],
     &[("*", |a, b| a * b), ("/", |a, b| if b == 0.0 { f64::NAN } else { a / b })],
 ];
 const COMPARISONS: usize = 2;
+
+/// The mean of equal prices differs from them in its last bits, which is no reason to trade.
+fn lead(a: f64, b: f64) -> f64 {
+    if (a - b).abs() <= 1e-12 * a.abs().max(b.abs()) { 0.0 } else { a - b }
+}
 
 pub fn evaluate(formula: &str, bars: &Bars) -> Result<Vec<f64>> {
     ensure!(formula.len() <= MAX_LENGTH, "A formula can have at most {MAX_LENGTH} characters");
@@ -134,7 +139,7 @@ impl Parser<'_> {
         if let "crosses_above" | "crosses_below" = name {
             let Ok([one, other]) = <[Term; 2]>::try_from(arguments) else { bail!("{name} takes two values") };
             let sign = if name == "crosses_above" { 1.0 } else { -1.0 };
-            let lead = zip(&self.spread(one), &self.spread(other), |one, other| sign * (one - other));
+            let lead = zip(&self.spread(one), &self.spread(other), |one, other| sign * lead(one, other));
             return Ok(zip(&lead, &previous(&lead, 1), |now, before| f64::from(now > 0.0 && before <= 0.0)));
         }
         // A series may come first, as in sma(volume, 20); the rest are numbers.

@@ -72,7 +72,7 @@ impl Grid {
             // Commas in a few lines of a long list are punctuation.
             if widths.len() * 4 >= lone { widths.len() + even.unwrap_or(0) } else { 0 }
         };
-        let scores = [b',', b'|', b';', b'\t'].map(|separator| (score(&separator), separator));
+        let scores = b",|;\t".map(|separator| (score(&separator), separator));
         scores
             .into_iter()
             .filter(|(score, _)| *score > 0)

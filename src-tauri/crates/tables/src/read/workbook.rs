@@ -8,6 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use calamine::{Data, Dimensions, Reader, SheetType, SheetVisible, Sheets, Xlsx};
+use chrono::SubsecRound;
 
 use super::grid::{Grid, MAX_TEXT_BYTES};
 
@@ -149,9 +150,7 @@ fn write_cell(text: &mut String, value: &Data) -> std::fmt::Result {
             write!(text, "{digits}{}", if has_three_decimals { "0" } else { "" })
         }
         Data::DateTime(time) => match time.as_datetime().filter(|_| time.is_datetime() && time.as_f64() >= 1.0) {
-            Some(moment) => {
-                write!(text, "{}", (moment + chrono::Duration::milliseconds(500)).format("%Y-%m-%d %H:%M:%S"))
-            }
+            Some(moment) => write!(text, "{}", moment.round_subsecs(0)),
             None => {
                 let seconds = (time.as_f64() * 86_400.0).round() as i64;
                 write!(text, "{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)

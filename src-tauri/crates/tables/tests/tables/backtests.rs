@@ -44,9 +44,20 @@ fn a_trade_is_filled_at_the_next_open_and_pays_its_costs_both_ways() {
 
 #[test]
 fn a_split_is_no_loss_when_the_file_has_adjusted_closes() {
-    let sample = Sample::new("Date,Close,Adj Close\n2024-01-02,100,50\n2024-01-03,100,50\n2024-01-04,50,50\n");
+    let sample =
+        Sample::new("Date,Close,Adj Close\n2024-01-02,100,50\n2024-01-03,100,50\n2024-01-04,50,50\n2024-01-05,50,\n");
     let result = sample.run("backtest", json!({"enter": "close > 0", "fee_bps": 0, "slippage_bps": 0})).unwrap();
     assert!(result.contains("total return,0.00%,0.00%"), "{result}");
+}
+
+#[test]
+fn a_flat_price_is_neither_above_nor_below_its_mean() {
+    for price in [10.1, 12.34, 0.07] {
+        for rule in ["close > sma(20)", "close < sma(20)", "sma(20) > sma(50)", "crosses_above(close, ema(9))"] {
+            let result = prices(&[(price, price); 80]).run("backtest", json!({"enter": rule})).unwrap();
+            assert!(result.contains("time in the market,0.00%"), "{rule} at {price}: {result}");
+        }
+    }
 }
 
 #[test]
