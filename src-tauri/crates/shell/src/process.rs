@@ -56,7 +56,7 @@ pub fn in_own_session(command: Command) -> CommandWrap {
     #[cfg(unix)]
     wrapped.wrap(process_wrap::tokio::ProcessSession);
     #[cfg(windows)]
-    wrapped.wrap(process_wrap::tokio::JobObject);
+    wrapped.wrap(process_wrap::tokio::CreationFlags(retinue_offload::NO_CONSOLE)).wrap(process_wrap::tokio::JobObject);
     wrapped
 }
 

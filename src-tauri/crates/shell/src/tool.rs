@@ -197,7 +197,7 @@ async fn shorten(cx: &Context, output: String) -> String {
     let tail = tail.split_once('\n').filter(|(cut, _)| cut.len() < TAIL_BYTES / 2).map_or(tail, |(_, lines)| lines);
     let (head, tail) = (text::head(&output, HEAD_BYTES).trim_end().to_owned(), tail.trim_end().to_owned());
     let rest = match cx.keep(output).await {
-        Ok(path) => format!("It is in {}", path.display()),
+        Ok(path) => format!("Its first and last MB are in {}", path.display()),
         Err(error) => format!("It could not be saved: {error}"),
     };
     format!("{head}\n[The middle of the output is left out. {rest}]\n{tail}")

@@ -7,7 +7,6 @@ use std::{
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io::ErrorKind,
     path::{Path, PathBuf},
-    process::Stdio,
     time::Duration,
 };
 
@@ -16,7 +15,7 @@ use retinue_engine::Engine;
 use retinue_ledger::Ticket;
 use retinue_protocol::{ConversationId, Failure, channels::Channel};
 use serde_json::{Value, json};
-use tokio::{fs, process::Command, sync::Mutex};
+use tokio::{fs, sync::Mutex};
 
 use super::{Github, marked, unexpected};
 use crate::{
@@ -237,34 +236,15 @@ impl Checkout {
         self.run(&[words, &["--", &url, reference]].concat(), settings).await
     }
 
-    async fn run(&self, words: &[&str], mut settings: Vec<(String, String)>) -> Result<String, Fault> {
-        let fixed = [
-            ("core.hooksPath", "/dev/null"),
-            ("core.fsmonitor", "false"),
-            ("gc.auto", "0"),
-            ("maintenance.auto", "false"),
-        ];
-        settings.extend(fixed.map(|(name, value)| (name.to_owned(), value.to_owned())));
-        let mut command = Command::new("git");
-        for (name, _) in std::env::vars_os() {
-            let text = name.to_string_lossy();
-            if text.starts_with("GIT_") && text != "GIT_SSL_CAINFO"
-                || text.starts_with("RETINUE_")
-                || text == "SSH_ASKPASS"
-            {
-                command.env_remove(name);
-            }
-        }
-        command
-            .env("GIT_DIR", &self.git_dir)
-            .env("GIT_WORK_TREE", &self.tree)
-            .env("PATH", retinue_shell::login_path().await);
-        command.envs([("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_TERMINAL_PROMPT", "0")]);
+    async fn run(&self, words: &[&str], settings: Vec<(String, String)>) -> Result<String, Fault> {
+        let mut command = retinue_shell::git().await;
+        command.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.tree);
+        command.envs([("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_CONFIG_GLOBAL", "/dev/null")]);
         command.env("GIT_CONFIG_COUNT", settings.len().to_string());
         for (index, (name, value)) in settings.iter().enumerate() {
             command.env(format!("GIT_CONFIG_KEY_{index}"), name).env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
-        command.args(words).current_dir(&self.tree).stdin(Stdio::null()).kill_on_drop(true);
+        command.args(words).current_dir(&self.tree);
         let failed = |why: &str| Fault::Refused(format!("git {} failed: {}", words[0], why.trim()));
         match tokio::time::timeout(GIT_TIMEOUT, command.output()).await {
             Ok(Ok(output)) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),

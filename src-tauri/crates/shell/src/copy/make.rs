@@ -9,14 +9,13 @@ use std::{
 };
 
 use retinue_tools::{Context, ToolError, blocking, disk, sensitive::is_secret};
-use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
 
 use super::{
     Places,
     tree::{self, Item},
 };
-use crate::{login_path, process::in_own_session};
+use crate::process::in_own_session;
 
 /// A larger file is data. It stays out of the copy, and commands can read it where it is.
 const MAX_FILE_BYTES: u64 = 32 << 20;
@@ -43,6 +42,13 @@ pub async fn open_copy(cx: &mut Context) -> Result<(), ToolError> {
             git(&ready.copy, words.chain(paths.iter().map(|path| path.as_os_str()))).await;
         }
         blocking(move || finish(&ready)).await?;
+    } else {
+        let (places, home, running) = (places.clone(), cx.files.home().to_owned(), cx.files.hold());
+        blocking(move || {
+            let _running = running;
+            refresh(&places, &home)
+        })
+        .await?;
     }
     cx.files.work_in(places.copy);
     cx.files.mark_seen();
@@ -91,19 +97,39 @@ async fn clone(places: &Places) -> BTreeSet<PathBuf> {
 }
 
 async fn git<'a>(folder: &Path, words: impl IntoIterator<Item = &'a OsStr>) -> Option<Vec<u8>> {
-    let mut command = Command::new("git");
-    command.args(["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]).args(words).current_dir(folder);
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
-        command.env_remove(name);
-    }
+    let mut command = crate::git().await;
     // Git must not go looking for a repository above the copy.
-    command.env("PATH", login_path().await).env("GIT_CEILING_DIRECTORIES", folder.parent()?);
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.args(words).current_dir(folder).env("GIT_CEILING_DIRECTORIES", folder.parent()?);
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let output = Box::into_pin(in_own_session(command).spawn().ok()?.wait_with_output()).await.ok()?;
     if !output.status.success() {
         tracing::warn!(error = %String::from_utf8_lossy(&output.stderr).trim(), "git failed while making a private copy");
     }
     output.status.success().then_some(output.stdout)
+}
+
+fn size(path: &Path) -> u64 {
+    path.symlink_metadata().map_or(0, |metadata| metadata.len())
+}
+
+fn is_copied(folder: &Path, path: &Path, home: &Path) -> bool {
+    let path = folder.join(path);
+    size(&path) <= MAX_FILE_BYTES && !is_secret(&path) && (!path.starts_with(home) || folder.starts_with(home))
+}
+
+/// Brings in what the person has changed since the last attempt. Where both have changed a file, the merge decides.
+fn refresh(Places { folder, copy, base, .. }: &Places, home: &Path) -> io::Result<()> {
+    let Ok(present) = tree::source_files(folder, Some(home)) else { return Ok(()) };
+    let paths: BTreeSet<_> = present.into_iter().chain(tree::all_files(base)?).collect();
+    for path in paths.iter().filter(|path| is_copied(folder, path, home)) {
+        let (Ok(theirs), known) = (Item::read(&folder.join(path)), Item::read(&base.join(path))?) else { continue };
+        let ours = copy.join(path);
+        // The copy goes first: a crash then leaves two sides that agree, not an edit that undoes the person's.
+        if theirs != known && Item::read(&ours).is_ok_and(|ours| ours == known) && theirs.write(&ours).is_ok() {
+            theirs.write(&base.join(path))?;
+        }
+    }
+    Ok(())
 }
 
 /// Copies the files into the copy and the base. It returns the tracked ones that it left out.
@@ -118,24 +144,21 @@ fn fill(
     if folder.exists() {
         paths.extend(tree::source_files(folder, Some(home))?);
     }
-    let size = |path: &PathBuf| folder.join(path).symlink_metadata().map_or(0, |metadata| metadata.len());
-    let is_private = |path: &Path| is_secret(path) || path.starts_with(home) && !folder.starts_with(home);
-    let (paths, mut left_out): (Vec<_>, Vec<_>) =
-        paths.into_iter().partition(|path| size(path) <= MAX_FILE_BYTES && !is_private(&folder.join(path)));
-    if paths.iter().map(size).sum::<u64>() > MAX_BYTES {
+    let (paths, mut left_out): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_copied(folder, path, home));
+    if paths.iter().map(|path| size(&folder.join(path))).sum::<u64>() > MAX_BYTES {
         let limit = disk::size(MAX_BYTES);
         return Err(io::Error::other(format!(
             "{} holds over {limit}. Pick the project's own folder.",
             folder.display()
         )));
     }
-    for path in paths {
+    disk::overlapped(&paths, |path| {
         if stop.is_cancelled() {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        let item = Item::read(&folder.join(&path))?;
-        [copy, base].into_iter().try_for_each(|root| item.write_new(&root.join(&path)))?;
-    }
+        let item = Item::read(&folder.join(path))?;
+        [copy, base].into_iter().try_for_each(|root| item.write_new(&root.join(path)))
+    })?;
     if let (true, Ok(rules)) = (copy.join(".git").is_dir(), Item::read(&folder.join(".git/info/exclude"))) {
         rules.write_new(&copy.join(".git/info/exclude"))?;
     }

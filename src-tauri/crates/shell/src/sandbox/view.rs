@@ -158,7 +158,7 @@ fn secrets(root: &Path, home: &Path, depth: usize) -> Option<Vec<PathBuf>> {
 /// What in /etc is not for everyone to read, and that this user can read anyway, as root can.
 static PRIVATE_SETTINGS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     let is_private = |entry: &DirEntry| {
-        let mode = entry.metadata().ok().and_then(|metadata| retinue_tools::disk::mode(&metadata));
+        let mode = entry.path().symlink_metadata().ok().and_then(|metadata| retinue_tools::disk::mode(&metadata));
         let kind = entry.file_type();
         mode.is_some_and(|mode| mode & 0o004 == 0)
             && (kind.is_file() || kind.is_dir())

@@ -190,3 +190,17 @@ async fn nothing_that_a_command_leaves_in_the_copy_runs_or_reads_outside_at_the_
     assert_eq!(run(&cx, "cat .env").await.unwrap(), "KEY=2");
     assert!(!ran.exists() && tree(&desk.folder) == before);
 }
+
+#[tokio::test]
+async fn a_later_attempt_finds_what_the_person_has_changed_meanwhile_and_keeps_its_own_work() {
+    let desk = repository(Mode::Auto).await;
+    let mut cx = developer(&desk).await;
+    edit(&cx, "one", "ours").await;
+    person_runs(&desk, "echo new > logo.txt; rm old/b.txt; echo six >> src/a.txt; echo KEY=1 > .env");
+    open_copy(&mut cx).await.unwrap();
+    let seen = run(&cx, "cat logo.txt; head -1 src/a.txt; ls -A old; test -e .env || echo none").await.unwrap();
+    assert_eq!(seen, "new\nours\nnone");
+    merge(&cx).await.unwrap();
+    assert_eq!(fs::read_to_string(desk.folder.join("src/a.txt")).unwrap(), "ours\ntwo\nthree\nfour\nfive\nsix\n");
+    assert!(!desk.folder.join("old/b.txt").exists());
+}

@@ -132,7 +132,7 @@ async fn output_and_time_are_bounded() {
     let cx = desk.writer().await;
     let result = run(&cx, "seq 50000").await.unwrap();
     assert!(result.len() < 13_000 && result.starts_with("1\n2\n") && result.ends_with("49999\n50000"));
-    let saved = result.split_once("It is in ").unwrap().1.split_once(']').unwrap().0;
+    let saved = result.split_once(" MB are in ").unwrap().1.split_once(']').unwrap().0;
     assert_eq!(fs::read_to_string(saved).unwrap().lines().count(), 50_000);
     assert_fails(run(&cx, "yes").await, "stopped after 64.0 MB of output");
     assert_eq!(run(&cx, "cat").await.unwrap(), "[It succeeded, with no output.]");
