@@ -2,6 +2,7 @@
 
 use chrono::TimeDelta;
 use chrono_tz::Tz;
+use retinue_protocol::text::one_line;
 use retinue_protocol::{
     Millis,
     calendar::{CalendarEvent, Occurrence},
@@ -17,7 +18,6 @@ const MAX_NOTES_CHARS: usize = 100_000;
 
 /// Checks an event and puts it in the one form that is stored.
 pub fn tidy_event(event: CalendarEvent, local: Tz) -> Result<CalendarEvent, String> {
-    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let (title, place, timing) = (one_line(&event.title), one_line(&event.place), tidy_timing(&event.timing, local)?);
     let mut reminders = event.reminders;
     reminders.sort_unstable();

@@ -1,6 +1,6 @@
 //! An iCalendar recurrence rule, expanded on the wall clock. Zones are applied afterwards.
 
-use chrono::{NaiveDateTime, TimeDelta, TimeZone};
+use chrono::{NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
 use chrono_tz::Tz;
 use rrule::{Frequency, RRule, RRuleSet, Unvalidated};
 
@@ -40,8 +40,12 @@ impl Rule {
     pub fn stored(&self, all_day: bool, floating: bool, zone: Tz) -> String {
         let Some(last) = self.last(zone) else { return self.text.clone() };
         let until = match self.until {
-            // Calendars write a whole day's UNTIL in UTC and mean that date.
-            Some(Moment::Instant(at)) if all_day => Moment::Day(crate::wall(at, Tz::UTC).date()),
+            // Calendars write a whole day's UNTIL in UTC, and mean that date unless it is the edge of a local day.
+            Some(Moment::Instant(at)) if all_day => {
+                let is_midnight =
+                    |zone| [at, at + 1_000].iter().any(|at| crate::wall(*at, zone).time() == NaiveTime::MIN);
+                Moment::Day(crate::wall(at, if is_midnight(zone) { zone } else { Tz::UTC }).date())
+            }
             _ if all_day => Moment::Day(last.date()),
             _ if floating => Moment::Wall(last),
             Some(until @ Moment::Instant(_)) => until,

@@ -182,6 +182,11 @@ impl Zones {
         };
         // Apple writes an alarm with ACTION:NONE to say that there is none.
         let alarms = component.children("VALARM").filter(|alarm| !alarm.says("ACTION", "NONE"));
+        // An alarm at a fixed time, as a snooze leaves, rings once and belongs to no other occurrence.
+        let is_series = repeat.is_some();
+        let triggers = alarms
+            .filter_map(|alarm| alarm.get("TRIGGER"))
+            .filter(|trigger| !is_series || Moment::parse(trigger.value).is_err());
         let list = |name| if repeats { self.list(component, name, start.is_day()) } else { Ok(Vec::new()) };
         Ok(CalendarEvent {
             uid,
@@ -196,7 +201,7 @@ impl Zones {
                 except: list("EXDATE")?,
             },
             minutes,
-            reminders: alarms.filter_map(|alarm| alarm.get("TRIGGER")).map(minutes_ahead).collect::<Result<_, _>>()?,
+            reminders: triggers.map(minutes_ahead).collect::<Result<_, _>>()?,
         })
     }
 }

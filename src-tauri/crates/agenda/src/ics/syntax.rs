@@ -43,7 +43,7 @@ impl<'a> Property<'a> {
         let head = split_unquoted(line, ':').next()?;
         let (name, parameters) = head.split_once(';').unwrap_or((head, ""));
         let is_name = name.trim().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-        Some(Self { name: name.trim(), parameters, value: line.get(head.len() + 1..)?.trim() }).filter(|_| is_name)
+        is_name.then_some(Self { name: name.trim(), parameters, value: line.get(head.len() + 1..)?.trim() })
     }
 
     pub fn parameter(&self, name: &str) -> Option<&'a str> {
@@ -77,7 +77,11 @@ pub(super) fn unfold(bytes: &[u8]) -> Vec<u8> {
 /// Returns a nameless root that holds the file's components. Text around them is passed over.
 pub(super) fn parse(text: &str) -> Result<Component<'_>, String> {
     let (mut open, mut current) = (Vec::new(), Component::default());
+    // iCloud writes the lines of an address as they are, unfolded.
+    let mut has_apple_place = false;
     for line in text.lines() {
+        has_apple_place =
+            line.starts_with("X-APPLE-STRUCTURED-LOCATION") || has_apple_place && !line.starts_with("END:");
         let shown = || line.chars().take(60).collect::<String>();
         match Property::parse(line) {
             Some(Property { name, value, .. }) if name.eq_ignore_ascii_case("BEGIN") => {
@@ -94,6 +98,7 @@ pub(super) fn parse(text: &str) -> Result<Component<'_>, String> {
             }
             _ if open.is_empty() => {}
             Some(property) => current.properties.push(property),
+            None if has_apple_place => {}
             None => return Err(format!("the line \"{}\" is not of the form NAME:value", shown())),
         }
     }

@@ -116,3 +116,21 @@ fn whatever_is_read_from_a_damaged_file_can_be_listed_and_exported() {
         }
     }
 }
+
+#[test]
+fn the_habits_of_other_calendars_lose_and_add_nothing() {
+    let place = "X-APPLE-STRUCTURED-LOCATION;VALUE=URI;X-TITLE=1 Quay Road\nHull\nUNITED KINGDOM:geo:53.7,-0.3";
+    let at_a_place = one_event(&format!("{place}\nDTSTART:20270701T120000Z"));
+    assert_eq!(listing(&at_a_place.events, BERLIN, "2027-07-01", "2027-07-02").len(), 1);
+
+    // Midnight on the 15th in Berlin, its last second, and the same two in UTC.
+    for until in ["20270714T220000Z", "20270715T215959Z", "20270715T000000Z", "20270715T235959Z"] {
+        let days = one_event(&format!("DTSTART;VALUE=DATE:20270713\nRRULE:FREQ=DAILY;UNTIL={until}"));
+        assert_eq!(listing(&days.events, BERLIN, "2027-07-01", "2027-08-01").len(), 3, "{until}");
+    }
+
+    let alarm = |trigger| format!("BEGIN:VALARM\nTRIGGER{trigger}\nEND:VALARM");
+    let (usual, snoozed) = (alarm(":-PT5M"), alarm(";VALUE=DATE-TIME:20270601T085500Z"));
+    let weekly = one_event(&format!("DTSTART:20270105T090000Z\nRRULE:FREQ=WEEKLY\n{usual}\n{snoozed}"));
+    assert_eq!(weekly.events[0].reminders, [5]);
+}

@@ -7,6 +7,7 @@ mod intake;
 mod notes;
 mod owner;
 mod record;
+mod runner;
 
 use async_trait::async_trait;
 pub use crew::{WorkerOptions, work};
@@ -34,7 +35,7 @@ struct Order {
 }
 
 pub fn install(extensions: &mut Extensions) {
-    extensions.runner(JOB, owner::BatchRunner);
+    extensions.runner(JOB, runner::BatchRunner);
     extensions.assistant_tool(StartBatchTool);
     extensions.command(start);
     extensions.command(|engine, ReadBatch { ticket }| async move {

@@ -98,13 +98,24 @@ pub(super) async fn save(engine: &Engine, mut event: CalendarEvent) -> Result<Ca
     if before.as_ref() != Some(&event.timing) {
         let mut timing = event.timing;
         let time_of_day = |timing: &Timing| Series::new(timing, local_zone()).map(|series| series.time_of_day());
-        if before.is_some_and(|before| time_of_day(&before) != time_of_day(&timing)) {
+        if let Some(before) = before.filter(|before| time_of_day(before) != time_of_day(&timing)) {
+            if before.repeat == timing.repeat {
+                timing.repeat = through_its_last_day(&before).or(timing.repeat);
+            }
             // What was deleted at the old hour stays deleted at the new one.
             timing.except.iter_mut().for_each(|start| start.truncate(start.find('T').unwrap_or(start.len())));
         }
         event.timing = blocking(move || align_timing(&timing, local_zone())).await.map_err(cannot_save)?;
     }
     store(engine, event, after).await
+}
+
+/// Other calendars end a rule at its last start, which a move to a later hour would pass.
+fn through_its_last_day(timing: &Timing) -> Option<String> {
+    let (rule, _) = timing.repeat.as_deref().filter(|_| timing.also.is_empty())?.split_once(";UNTIL=")?;
+    let series = Series::new(timing, local_zone()).ok()?;
+    let last = retinue_agenda::wall(series.bounds().1?, series.zone());
+    (last.time() == series.time_of_day()).then(|| format!("{rule};UNTIL={}", last.format("%Y%m%d")))
 }
 
 /// Saves an event as it is.

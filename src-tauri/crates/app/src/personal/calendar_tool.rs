@@ -1,7 +1,7 @@
 //! Her one tool for the calendar. What she changes or deletes goes on the record, from which it can be reverted.
 
 use async_trait::async_trait;
-use retinue_agenda::{DAY_MS, Moment, Series, instant, local_zone, minutes_between};
+use retinue_agenda::{DAY_MS, Moment, Series, instant, local_zone, minutes_between, wall};
 use retinue_engine::{AssistantTool, TurnCall};
 use retinue_protocol::{
     calendar::{CalendarEvent, Occurrence},
@@ -58,7 +58,8 @@ fn describe(event: &CalendarEvent, Occurrence { start, starts_at, ends_at, .. }:
         false if starts_at == ends_at => local_time(*starts_at),
         false => format!("{} to {}", local_time(*starts_at), local_time(*ends_at)),
     };
-    let rule = event.timing.repeat.clone().unwrap_or_default();
+    let rule =
+        event.timing.repeat.as_ref().map(|rule| format!("{rule} from {}", event.timing.start)).unwrap_or_default();
     let parts = [&when, &event.title, &event.place, &head(&event.notes, NOTES_BYTES).replace('\n', " "), &rule];
     let parts: Vec<&str> = parts.into_iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
     format!("{} (id {})", parts.join(" | "), event.uid)
@@ -95,8 +96,16 @@ fn amend(mut event: CalendarEvent, arguments: Arguments) -> Result<CalendarEvent
     timing.repeat = arguments.repeat.or(timing.repeat.take());
     let start = Moment::parse(&timing.start).map_err(ToolError::Failed)?;
     if let Some(end) = moment(&arguments.end)?.map(meant) {
-        let zone = Series::new(timing, local).map_err(ToolError::Failed)?.zone();
-        event.minutes = minutes_between(start, zone, end.inclusive_end(), zone).map_err(ToolError::Failed)?;
+        let series = Series::new(timing, local).map_err(ToolError::Failed)?;
+        let (zone, end) = (series.zone(), end.inclusive_end());
+        // An end alone is that of whichever occurrence she was looking at.
+        let start = match series.latest(series.bounds().0, end.instant(zone) - 1).filter(|_| arguments.start.is_none())
+        {
+            Some(at) if start.is_day() => Moment::Day(wall(at, zone).date()),
+            Some(at) => Moment::Instant(at),
+            None => start,
+        };
+        event.minutes = minutes_between(start, zone, end, zone).map_err(ToolError::Failed)?;
     } else if was_day != start.is_day() {
         event.minutes = 0;
     }
@@ -105,7 +114,8 @@ fn amend(mut event: CalendarEvent, arguments: Arguments) -> Result<CalendarEvent
         0 => 0,
         _ => 10,
     };
-    event.reminders = arguments.remind.unwrap_or(if event.uid.is_empty() { vec![usual] } else { event.reminders });
+    let resets = event.uid.is_empty() || was_day != start.is_day() && !event.reminders.is_empty();
+    event.reminders = arguments.remind.unwrap_or(if resets { vec![usual] } else { event.reminders });
     event.title = arguments.title.unwrap_or(event.title);
     event.place = arguments.place.unwrap_or(event.place);
     event.notes = arguments.notes.unwrap_or(event.notes);

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use retinue_engine::{AssistantTool, Engine, Extensions, TurnCall};
-use retinue_ledger::personal::one_line;
+use retinue_protocol::text::one_line;
 use retinue_protocol::{
     Topic,
     memory::{DeleteMemory, ListMemories, SaveMemory},

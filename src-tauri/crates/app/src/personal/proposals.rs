@@ -2,7 +2,8 @@
 
 use async_trait::async_trait;
 use retinue_engine::{AssistantTool, Engine, Extensions, TurnCall};
-use retinue_ledger::personal::{ProposalRecord, one_line};
+use retinue_ledger::personal::ProposalRecord;
+use retinue_protocol::text::one_line;
 use retinue_protocol::{
     Failure, Topic,
     calendar::CalendarEvent,

@@ -1,26 +1,21 @@
 //! The batch's own ticket: it puts items in the queue, applies their results and counts the cost. It assigns nothing.
 
+mod progress;
+
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use async_trait::async_trait;
 use retinue_batch::{File, Item, LOOK_EVERY, MOST_ITEM_BYTES, Posting, Queue, Round, Tally, Terms, Verdict};
-use retinue_engine::{Attempt, Engine, Halt, Meter, Runner, blocking, tagged, tool_halt};
-use retinue_ledger::{Budget, Ending, Job, Report, Ticket};
-use retinue_protocol::{
-    Failure, Mode,
-    batch::{BatchProgress, FailedItem},
-    prompts::{Action, Question},
-    tickets::Step,
-};
+use retinue_engine::{Attempt, Engine, Halt, Meter, blocking, tagged, tool_halt};
+use retinue_ledger::{Budget, Ending, Ticket};
+use retinue_protocol::Failure;
 use retinue_tools::{Context, ToolError};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Order,
     apply::{Delivery, apply},
     crew::ItemCrew,
     intake::{self, Planned},
@@ -37,53 +32,7 @@ const BETWEEN_UPDATES: Duration = Duration::from_millis(500);
 const MOST_OUTAGE: Duration = Duration::from_secs(120);
 const TIDYING: Duration = Duration::from_secs(5);
 
-pub(super) struct BatchRunner;
-
-#[async_trait]
-impl Runner for BatchRunner {
-    async fn run(&self, attempt: &Attempt, job: &Job) -> Result<Ending, Halt> {
-        let order: Order = serde_json::from_value(job.data.clone()).map_err(Failure::internal)?;
-        let Attempt { engine, ticket, cx, .. } = attempt;
-        if !ticket.grant().read_only() && cx.host.mode() == Mode::ReadOnly {
-            return Err(Failure::refused("This batch would change files, and the conversation is read-only.").into());
-        }
-        let record = Record::of(engine, &ticket.id);
-        let (items, budget) = match record.items().await.zip(ticket.budget) {
-            Some(agreed) => agreed,
-            None => agree(attempt, &order, &record).await.map_err(tool_halt)?,
-        };
-        attempt.proceed_as_agreed(budget).await?;
-        let queue = match &order.queue {
-            Some(address) => super::connect(engine.gateway.keys(), address).await?,
-            None => Queue::in_file(&record.own_queue()).await.map_err(Failure::from)?,
-        };
-        let (role, read_only) = (ticket.role.clone(), ticket.grant().read_only());
-        let terms = Terms { role, read_only, mode: cx.host.mode(), request: attempt.plan.request.clone() };
-        let owner = Owner::new(attempt, record, items, budget, queue, terms).await?;
-        // Abort drops this future. The task then withdraws the items, and the attempt does not end before it has.
-        let stop = CancellationToken::new();
-        let (_stop_when_dropped, hold) = (stop.clone().drop_guard(), cx.files.hold());
-        let running = tokio::spawn(async move { (owner.run(stop).await, hold).0 });
-        running.await.map_err(Failure::internal)?
-    }
-}
-
-async fn agree(attempt: &Attempt, order: &Order, record: &Record) -> Result<(Vec<Planned>, Budget), ToolError> {
-    let request = Record(attempt.engine.conversation_dir(&attempt.ticket.conversation)).read(&order.request).await;
-    let request =
-        request.ok_or_else(|| ToolError::failed("The list of this batch's items is gone. Start it again."))?;
-    let items = intake::items(&attempt.cx, &request).await?;
-    let estimate = intake::estimate(attempt, &items)?;
-    let budget = Budget { tokens: estimate.budget_tokens, usd: estimate.budget_usd };
-    if !order.accepted {
-        let question = Question { action: Action::Batch { estimate }, cautions: Vec::new(), lasting: false };
-        attempt.cx.permit(question, None).await?;
-    }
-    record.save_items(&items).await?;
-    Ok((items, budget))
-}
-
-struct Owner {
+pub(super) struct Owner {
     engine: Engine,
     ticket: Arc<Ticket>,
     cx: Context,
@@ -109,7 +58,7 @@ struct Owner {
 }
 
 impl Owner {
-    async fn new(
+    pub async fn new(
         attempt: &Attempt,
         record: Record,
         items: Vec<Planned>,
@@ -151,7 +100,7 @@ impl Owner {
         })
     }
 
-    async fn run(mut self, stop: CancellationToken) -> Result<Ending, Halt> {
+    pub async fn run(mut self, stop: CancellationToken) -> Result<Ending, Halt> {
         let rest = CancellationToken::new();
         let result = match ItemCrew::beside(&self.engine, self.queue.clone(), &self.record.0).await {
             Err(failure) => Err(failure.into()),
@@ -318,45 +267,5 @@ impl Owner {
             self.unsettled.drain(..).for_each(|id| _ = self.counted.remove(&id));
         }
         Ok(())
-    }
-
-    fn progress(&self) -> BatchProgress {
-        let (total, done, failed) = (self.items.len(), self.tally.done(), self.tally.failures().len());
-        let failure = |(number, why): (usize, &str)| FailedItem {
-            name: self.items[number].label.clone(),
-            why: why.chars().take(400).collect(),
-        };
-        let ((since, done_before), left) = (self.started, (total - done - failed) as u64);
-        BatchProgress {
-            failures: self.tally.failures().take(100).map(failure).collect(),
-            seconds_left: (since.elapsed().as_millis() as u64 * left / 1000).checked_div((done - done_before) as u64),
-            budget_tokens: self.budget.tokens,
-            budget_usd: self.budget.usd,
-            total,
-            done,
-            failed,
-        }
-    }
-
-    async fn show_progress(&self) {
-        let progress = self.progress();
-        if let Err(error) = self.record.save_progress(&progress).await {
-            tracing::warn!(%error, "a batch's progress could not be saved");
-        }
-        let subject = format!("{} / {}", progress.done + progress.failed, progress.total);
-        self.engine.show_step(&self.ticket.id, Some(Step { tool: "batch".into(), subject, failed: false }));
-    }
-
-    async fn summary(&self) -> Result<Ending, Halt> {
-        let BatchProgress { total, done, failed, failures, .. } = self.progress();
-        let mut text = format!("{done} of {total} items are done.");
-        if failed > 0 {
-            text += &format!(" {failed} failed:\n");
-            text.extend(failures.iter().take(10).map(|FailedItem { name, why }| format!("\n- {name}: {why}")));
-        }
-        let (record, items) = (self.record.clone(), self.items.clone());
-        let results = blocking(move || record.write_results(&items)).await.map_err(Failure::from)?;
-        let report = Report { text, files: (done > 0).then_some(results).into_iter().collect() };
-        Ok(if failed == 0 { Ending::Done(report) } else { Ending::Failed(None, report) })
     }
 }

@@ -159,3 +159,28 @@ async fn importing_twice_adds_nothing_and_an_export_carries_the_calendar_to_anot
     other.run(ImportCalendar { path: folder.join("all.ics") }).await;
     assert_eq!(march(&other).await, expected);
 }
+
+#[tokio::test]
+async fn a_change_to_one_part_of_an_event_leaves_the_rest_sensible() {
+    let mut stage = Stage::new().await;
+    let local = |time| retinue_agenda::wall(utc(time), retinue_agenda::local_zone()).format("%FT%R").to_string();
+    let only_event = async |stage: &Stage| {
+        stage.run(ReadAgenda { from: utc("2027-03-01"), to: utc("2027-04-01") }).await.events.remove(0)
+    };
+    let add = json!({"action": "add", "title": "Gym", "start": "2027-03-15", "repeat": "FREQ=WEEKLY"});
+    stage.call("Gym on Mondays.", "calendar", add).await;
+    let id = only_event(&stage).await.uid;
+    let change = json!({"action": "change", "id": id, "zone": "UTC", "start": "2027-03-15T12:00"});
+    stage.call("At noon.", "calendar", change).await;
+    stage
+        .call("For longer.", "calendar", json!({"action": "change", "id": id, "end": local("2027-03-29T13:30")}))
+        .await;
+    let mut event = only_event(&stage).await;
+    assert_eq!((event.minutes, &event.reminders[..]), (90, &[0][..]));
+
+    event.timing.repeat = Some("FREQ=WEEKLY;UNTIL=20270329T120000Z".into());
+    let mut event = stage.run(SaveEvent { event }).await;
+    event.timing.start = "2027-03-15T14:00".into();
+    stage.run(SaveEvent { event }).await;
+    assert_eq!(march(&stage).await.last(), Some(&utc("2027-03-29T14:00")));
+}

@@ -25,6 +25,8 @@ async fn english_and_chinese_words_are_found_down_to_one_character() {
     assert_eq!(found(&stage, "IPHONE，上海").await, ["person: [上海]明天的天气怎么样？用[iPhone]看"]);
     assert_eq!(found(&stage, "明天").await.len(), 2);
     assert_eq!(found(&stage, "book flight cafe").await, ["person: I was [booking] [flights] to the [Café] Zoë"]);
+    stage.say(r#"A quay [S12: "cost a lot"] by [Smith]"#).await;
+    assert_eq!(found(&stage, "quay").await, [r#"person: A [quay] "cost a lot" by [Smith]"#]);
     assert_eq!(found(&stage, "fligh").await.len(), 1);
     assert_eq!(found(&stage, "\"flights to\"").await.len(), 1);
     for nothing in ["\"to flights\"", "flights 上海", "海上", "", "  *"] {
