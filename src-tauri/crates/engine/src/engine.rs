@@ -70,7 +70,7 @@ pub struct Core {
     pub(crate) runtime: Handle,
     pub(crate) board: Mutex<Board>,
     /// Notified whenever work starts or ends.
-    pub(crate) board_changed: Notify,
+    pub(crate) board_changed: Arc<Notify>,
     pub(crate) prompts: Mutex<Prompts>,
     pub(crate) purse: Purse,
     /// What the last process left, until it is resumed.
@@ -124,7 +124,7 @@ impl Engine {
             extensions,
             runtime: Handle::current(),
             board: Mutex::default(),
-            board_changed: Notify::new(),
+            board_changed: Arc::default(),
             prompts: Mutex::default(),
             purse: Purse::default(),
             unfinished: Mutex::new(unfinished),
@@ -141,6 +141,8 @@ impl Engine {
             }
         });
         if engine.options.scratch.is_none() {
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
+            tokio::spawn(crate::rest::trim_after_work(engine.board_changed.clone()));
             let core = Arc::downgrade(&engine.0);
             engine
                 .roster

@@ -17,6 +17,8 @@ mod meter;
 mod planning;
 mod prompts;
 mod purse;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod rest;
 pub mod scheduler;
 mod small;
 
