@@ -11,7 +11,7 @@ export default ts.config(
   ts.configs.recommended,
   svelte.configs.recommended,
   { files: ['**/*.{js,mjs}'], languageOptions: { globals: globals.node } },
-  { files: ['ui/**', 'tests/window/**', 'tests/bench/window.mjs'], languageOptions: { globals: globals.browser } },
+  { files: ['ui/**', 'tests/window/**', 'tests/bench/{window,features/fronts}.mjs'], languageOptions: { globals: globals.browser } },
   { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: ts.parser } } },
   {
     files: ['ui/**'],

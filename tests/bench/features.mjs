@@ -6,13 +6,14 @@
 import { tool } from '../window/support/model.mjs';
 import { channels, mcp, media, research } from './features/connected.mjs';
 import { commandLine, desktop } from './features/fronts.mjs';
-import { documents, files, personal, tables } from './features/local.mjs';
+import { batch, documents, files, personal, tables } from './features/local.mjs';
 
 const PARTS = [
   [files, 'files', [20, 10_000]],
   [documents, 'pages', [2, 200]],
   [tables, 'rows', [200, 100_000]],
   [personal, 'events and memories', [20, 10_000]],
+  [batch, 'items', [8, 1000]],
   [media, 'paragraphs', [1, 70]],
   [research, 'sources', [1, 30]],
   [mcp, 'calls', [1, 50]],

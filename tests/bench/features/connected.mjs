@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 
 import { SECRET, standInFeishu } from '../../channels/support/feishu.mjs';
 import { standInGithub, TOKEN } from '../../channels/support/github.mjs';
@@ -60,7 +59,7 @@ export async function research(open, sources) {
 }
 
 export async function mcp(open, calls) {
-  const server = fileURLToPath(new URL('../../mcp/server.mjs', import.meta.url));
+  const server = join(import.meta.dirname, '../../mcp/server.mjs');
   const args = JSON.stringify([server, '/dev/null', 'modern']);
   const { as } = await open(`[mcp.servers.notes]\ncommand = "${process.execPath}"\nargs = ${args}\n`);
   const echoes = times(calls, () => tool('mcp__notes__echo', { text: words(50) }));

@@ -12,7 +12,7 @@ const SETTINGS = `${UNCAPPED}ticket_tokens = 1_000_000_000_000\n`;
 function scriptedTeam() {
   const team = {
     script({ isAssistant, body, brief, last, turn }) {
-      const { role, steps, text = 'Done.', files } = team.job ?? {};
+      const { role, steps = [], text = 'Done.', files } = team.job ?? {};
       if (!body.tools) return last.slice(last.indexOf('<seg')).replace(/ [a-z](?!d=)/g, (first) => first.toUpperCase());
       if (isAssistant) return team.job && !turn ? delegate({ role, task: 'Do the job' }) : 'Finished.';
       if (brief.includes('Audit this')) return report('**Confidence: high.**');

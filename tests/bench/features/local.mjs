@@ -80,3 +80,17 @@ export async function personal(open, count) {
   await call('export_conversation', { conversation, path: join(folder, 'chat.md') });
   await call('delete_conversation', { conversation });
 }
+
+/** Each item reports at once. */
+export async function batch(open, count) {
+  const { folder, quietly } = await open();
+  const { conversation } = await quietly('new_conversation', { folder, mode: 'auto' });
+  times(count, (at) => put(join(folder, `in/${at}.txt`), words(300)));
+  await open.time('a batch', async () => {
+    const batch = { task: 'Read {file}', files: ['in'], read_only: true };
+    const ticket = await quietly('start_batch', { conversation, batch, accepted: true });
+    await quietly('settle', { conversation });
+    const { done } = await quietly('batch', { ticket });
+    if (done !== count) throw new Error(`${done} of ${count} items are done`);
+  });
+}
