@@ -133,7 +133,10 @@ pub fn inline(text: &str) -> Vec<Span> {
 
 fn without_front_matter(source: &str) -> &str {
     let mut events = Parser::new_ext(source, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter();
-    match source.starts_with("---").then(|| events.next()).flatten() {
+    // Without a key, the first line is a rule and what follows is text.
+    let key = source.lines().nth(1).and_then(|line| line.split_once(':'));
+    let has_key = key.is_some_and(|(key, _)| key.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c)));
+    match (source.starts_with("---") && has_key).then(|| events.next()).flatten() {
         Some((Event::Start(Tag::MetadataBlock(_)), range)) => &source[range.end..],
         _ => source,
     }
@@ -151,7 +154,7 @@ impl<'a> Walker<'a> {
         ensure!(depth <= MAX_NESTING, "Lists and quotations can nest at most {MAX_NESTING} deep.");
         let (mut blocks, mut spans, mut styles) = (Vec::new(), Vec::new(), vec![Span::default()]);
         while let Some((event, range)) = self.events.next() {
-            let Some(event) = self.take_inline(event, range, &mut styles, &mut spans) else { continue };
+            let Some(event) = self.take_inline(event, range.clone(), &mut styles, &mut spans) else { continue };
             flush(&mut spans, &mut blocks);
             match event {
                 Event::Start(Tag::Paragraph | Tag::HtmlBlock) => blocks.extend(self.blocks(depth)?),
@@ -169,7 +172,8 @@ impl<'a> Walker<'a> {
                         .push(Block::Code { language, text: plain_text(&self.literal()).trim_end().replace('\r', "") });
                 }
                 Event::Start(Tag::Table(aligns)) => {
-                    let rows = self.children(|walker| walker.children(|walker| walker.spans(depth)))?;
+                    self.source[range].lines().try_for_each(|row| check_width(row, aligns.len()))?;
+                    let rows = self.children(|walker| walker.children(|walker| walker.cell(depth)))?;
                     let chosen = aligns.iter().map(|align| match align {
                         Alignment::None => None,
                         Alignment::Left => Some(Align::Left),
@@ -185,8 +189,10 @@ impl<'a> Walker<'a> {
                     });
                 }
                 Event::Start(Tag::FootnoteDefinition(label)) => {
-                    let spans = self.spans(depth + 1)?.into_iter().filter(|span| span.note.is_none()).collect();
-                    self.notes.insert(label.to_lowercase(), spans);
+                    let spans: Vec<_> = self.spans(depth + 1)?.into_iter().filter(|span| span.note.is_none()).collect();
+                    let earlier = self.notes.insert(label.to_lowercase(), spans.clone());
+                    let is_alone = earlier.is_none_or(|earlier| earlier == spans);
+                    ensure!(is_alone, "Two footnotes are labelled [^{label}]. Give each its own label.");
                 }
                 Event::Rule => blocks.push(Block::Rule),
                 Event::End(_) => break,
@@ -210,9 +216,9 @@ impl<'a> Walker<'a> {
             Some(last) if last.note.is_none() && last.with_text("") == style => last.text.push_str(text),
             _ => spans.push(style.with_text(text)),
         };
-        // The marks in 3~5 and 2*3*4 are not emphasis.
+        // The marks in 3~5 and 2*x*y are not emphasis.
         let (before, written) = (&self.source[..range.start], &self.source[range]);
-        let arithmetic = written.starts_with('*') && before.ends_with(|c: char| c.is_ascii_digit());
+        let arithmetic = written.starts_with('*') && before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')');
         match event {
             Event::Text(text) => push(&text),
             Event::Code(text) => spans.push(Span { code: true, ..style.with_text(&text) }),
@@ -256,10 +262,30 @@ impl<'a> Walker<'a> {
         Ok(texts.join(&Span::plain("\n")))
     }
 
+    fn cell(&mut self, depth: usize) -> Result<Vec<Span>> {
+        let blocks = self.blocks(depth)?;
+        let has_picture = blocks.iter().any(|block| matches!(block, Block::Picture { .. }));
+        ensure!(!has_picture, "A table cannot hold a picture. Put it above or below the table.");
+        Ok(blocks.into_iter().flat_map(flatten).collect())
+    }
+
     fn literal(&mut self) -> Vec<Span> {
         let text = |(event, _)| if let Event::Text(text) = event { Some(Span::plain(text.to_string())) } else { None };
         self.events.by_ref().map_while(text).collect()
     }
+}
+
+/// The parser would drop the cells that are too many.
+fn check_width(row: &str, columns: usize) -> Result<()> {
+    let cells = row
+        .replace("\\|", "")
+        .trim_start_matches([' ', '>', '|'])
+        .trim_end()
+        .trim_end_matches([' ', '|'])
+        .split('|')
+        .count();
+    ensure!(cells <= columns, "This row has more cells than its table's header. Write \\| for a bar in a cell: {row}");
+    Ok(())
 }
 
 fn flatten(block: Block) -> Vec<Span> {

@@ -17,6 +17,7 @@ pub use look::is_wide;
 pub use prices::{Candle, Pane, PriceChart};
 pub use raster::png;
 use scale::Notation;
+pub use scale::decimals_for_smallest;
 
 use crate::Theme;
 

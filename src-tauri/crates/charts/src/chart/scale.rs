@@ -85,6 +85,7 @@ impl Notation<'_> {
         } else {
             (2.0 - largest.max(1e-9).log10().min(0.0).floor()) as i32
         };
+        let allowed = allowed.max(decimals_for_smallest(values.iter().copied()) as i32);
         let exact = |decimals: &i32| {
             values
                 .iter()
@@ -119,4 +120,10 @@ impl Notation<'_> {
         let sign = if value < 0.0 && digits.contains(|digit| matches!(digit, '1'..='9')) { "−" } else { "" };
         format!("{sign}{}{}{fraction}{unit}{}", self.prefix, groups.join(","), self.suffix)
     }
+}
+
+/// Enough for two digits of the smallest value, which must not be labelled 0 for standing beside a large one.
+pub fn decimals_for_smallest(values: impl Iterator<Item = f64>) -> usize {
+    let smallest = values.map(f64::abs).filter(|value| *value > 0.0).fold(f64::MAX, f64::min);
+    (1.0 - smallest.log10().floor()).clamp(0.0, 3.0) as usize
 }

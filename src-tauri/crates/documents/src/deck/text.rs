@@ -39,7 +39,7 @@ impl Line {
     /// One paragraph for each line of text. Indented lines go a level deeper, and `1.` numbers them.
     /// Lines with no list mark of their own get `unmarked`.
     pub fn list(text: &str, top_level: usize, unmarked: Marker) -> Vec<Self> {
-        let (mut lines, mut indents) = (Vec::<Self>::new(), vec![0]);
+        let (mut lines, mut indents, mut last_numbers) = (Vec::<Self>::new(), vec![0], [0; 5]);
         for written in text.lines().filter(|line| !line.trim().is_empty()) {
             let (content, indent) = (written.trim_start(), written.len() - written.trim_start().len());
             indents.retain(|&outer| outer < indent);
@@ -47,12 +47,17 @@ impl Line {
             let level = (top_level + indents.len() - 1).min(4);
             let mark = LIST_MARKER.captures(content);
             let sibling = lines.iter().rfind(|line| line.level <= level).filter(|line| line.level == level);
-            let marker = match (&mark, sibling.map(|line| line.marker)) {
-                (None, _) => unmarked,
-                (Some(mark), _) if mark.get(1).is_none() => Marker::Inherited,
-                (Some(_), Some(Marker::Number(start))) => Marker::Number(start),
-                (Some(mark), _) => Marker::Number(mark[1].parse().unwrap_or(1).max(1)),
+            let number = mark.as_ref().and_then(|mark| mark.get(1)?.as_str().parse::<u32>().ok());
+            // Lines with one start count on from it, so a number that is out of turn starts anew.
+            let marker = match (&mark, number, sibling.map(|line| line.marker)) {
+                (None, ..) => unmarked,
+                (_, None, _) => Marker::Inherited,
+                (_, Some(number), Some(Marker::Number(start))) if number == last_numbers[level] + 1 => {
+                    Marker::Number(start)
+                }
+                (_, Some(number), _) => Marker::Number(number.max(1)),
             };
+            last_numbers[level] = number.unwrap_or(0);
             lines.push(Self { marker, ..Self::new(&content[mark.map_or(0, |mark| mark[0].len())..], level) });
         }
         lines

@@ -199,13 +199,14 @@ impl Writer<'_> {
         )
     }
 
-    /// As many as the values were given with, up to four significant digits of the largest.
+    /// As many as the values were given with, up to four significant digits of the largest or what the smallest needs.
     fn decimals(&self) -> usize {
         let given = self.values().map(|value| value.to_string().split('.').nth(1).map_or(0, str::len)).max();
         // Money has cents or none, unless a suffix makes it thousands or millions.
         let is_money = !self.chart.prefix.is_empty() && self.chart.suffix.is_empty();
         let given = given.map(|given| if is_money && given == 1 { 2 } else { given });
-        given.unwrap_or_default().min((3.0 - self.largest().log10().floor()).clamp(0.0, 8.0) as usize)
+        let allowed = (3.0 - self.largest().log10().floor()).clamp(0.0, 8.0) as usize;
+        given.unwrap_or_default().min(allowed.max(retinue_charts::decimals_for_smallest(self.values())))
     }
 
     fn largest(&self) -> f64 {

@@ -75,6 +75,7 @@ struct Sheet {
     text: String,
     /// Where the last glyph began and ended.
     last: Option<(Point, Point)>,
+    last_run: Option<Affine>,
     known_glyphs: usize,
     unknown_glyphs: usize,
     has_pictures: bool,
@@ -116,7 +117,7 @@ impl Sheet {
             Glyph::Outline(outline) => outline.advance_width().map(f64::from),
             Glyph::Type3(_) => None,
         };
-        // Outlined and imitation-bold text is drawn twice in one place.
+        // Some programs embolden a letter by drawing it twice.
         let em = transform * Point::new(EM, 0.0) - start;
         if self.last.is_some_and(|(began, ended)| began != ended && began.distance(start) < em.hypot() * 0.04) {
             return;
@@ -143,8 +144,12 @@ impl Sheet {
 }
 
 impl<'a> Device<'a> for Sheet {
-    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
-        run.glyphs().iter().for_each(|glyph| self.add(glyph, props.transform * glyph.transform()));
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
+        // Outlined and imitation-bold text is filled, then stroked in the same place.
+        let place = run.glyphs().first().map(|glyph| props.transform * glyph.transform());
+        if std::mem::replace(&mut self.last_run, place) != place || !matches!(mode, DrawMode::Stroke(_)) {
+            run.glyphs().iter().for_each(|glyph| self.add(glyph, props.transform * glyph.transform()));
+        }
     }
 
     fn draw_image(&mut self, _: Image<'a, '_>, _: ImageDrawProps<'a>) {

@@ -18,6 +18,8 @@
 #set document(title: if data.title-text != "" { data.title-text })
 #set text(..setting(metrics.body), font: fonts(data.fonts.body), fill: colors.text, lang: if data.chinese { "zh" } else { "en" })
 #set par(leading: 0pt, spacing: metrics.body.after * 1pt, justify: data.chinese)
+// A hash or key has no place to break, and would run past its column or the paper.
+#show regex("[!-,.0-~]{30,}"): it => it.text.clusters().chunks(8).map(part => part.join()).join(box())
 #set page(
   width: metrics.width * 1pt,
   height: metrics.height * 1pt,
@@ -65,7 +67,7 @@
   set par(justify: false)
   let (header, ..rows) = item.rows
   let (across, down) = metrics.padding.map(length => length * 1pt)
-  block(above: 5pt, below: 12pt, breakable: not item.short, table(
+  let body = table(
     columns: item.widths.map(width => width * 1pt),
     align: (column, _) => (left: left, center: center, right: right).at(item.aligns.at(column)) + top,
     inset: (column, _) => (left: across + item.gutters.at(column) * 1pt, right: across, y: down + 0.25pt),
@@ -73,7 +75,8 @@
     fill: (_, row) => if row == 0 { colors.primary } else if calc.even(row) { colors.surface },
     table.header(..header.map(cell => text(fill: white, weight: "bold", [#spans(cell)]))),
     ..rows.map(row => row.map(cell => table.cell(breakable: item.breakable, [#spans(cell)]))).join(default: ()),
-  ))
+  )
+  context block(above: 5pt, below: 12pt, breakable: not item.short or measure(body).height > metrics.height * 0.5pt, body)
 }
 
 #let blocks(items) = for item in items {

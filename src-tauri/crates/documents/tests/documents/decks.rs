@@ -53,8 +53,13 @@ fn chinese_slides_keep_their_bold_leads_and_ranges() {
 
 #[test]
 fn signs_and_markup_in_text_stay_text() {
-    let texts =
-        ["> 50% said <yes> & \"no\"", "# of users", "2*3*4 and snake_case_name", "-5% on last year", "2024. A year"];
+    let texts = [
+        "> 50% said <yes> & \"no\"",
+        "# of users",
+        "2*3*4, price*qty*rate and snake_case_name",
+        "-5% on last year",
+        "2024. A year",
+    ];
     let bench = deck(json!([{"title": "</a:t>\u{1}", "bullets": texts}])).unwrap();
     assert_has(&bench.read("a.pptx"), &texts);
 }
@@ -119,4 +124,14 @@ fn a_template_gives_its_layouts_and_none_of_its_content() {
     assert!(!bench.parts("new.pptx").keys().any(|name| leftovers.iter().any(|folder| name.starts_with(folder))));
     assert!(!bench.part("new.pptx", "[Content_Types].xml").contains("template.main"));
     assert_has(&bench.part("new.pptx", "docProps/core.xml"), &["<dc:title>New<"]);
+}
+
+#[test]
+fn written_numbers_and_small_values_show_as_they_are() {
+    let chart =
+        json!({"kind": "column", "categories": ["a", "b"], "series": [{"name": "Sales", "values": [1250, 0.4]}]});
+    let days = json!({"title": "Days", "bullets": ["1. Mai", "15. Juni", "16. Juli"]});
+    let bench = deck(json!([days, {"title": "Sales", "chart": chart}])).unwrap();
+    assert_eq!(bench.part("a.pptx", "ppt/slides/slide1.xml").matches(r#"startAt="15""#).count(), 2);
+    assert_has(&bench.part("a.pptx", "ppt/charts/chart1.xml"), &["#,##0.0"]);
 }

@@ -156,3 +156,13 @@ fn raised_digits_symbols_and_equations_keep_their_meaning() {
     bench.rewrite("a.pptx", "ppt/slides/slide1.xml", |xml| xml.replace("HERE", runs));
     assert_has(&bench.read("a.pptx"), &["450¹"]);
 }
+
+#[test]
+fn text_is_read_once_however_it_is_painted() {
+    let bench = Bench::new();
+    for mode in 0..4 {
+        let page = format!("BT /L 12 Tf {mode} Tr 50 700 Td (Total 500) Tj ET");
+        std::fs::write(bench.path("a.pdf"), pdf(&[page], "")).unwrap();
+        assert_eq!(bench.read("a.pdf"), "[PDF page 1 of 1]\nTotal 500", "mode {mode}");
+    }
+}

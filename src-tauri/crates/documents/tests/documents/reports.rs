@@ -91,9 +91,32 @@ fn what_cannot_be_set_is_refused_with_its_cause() {
         (&wide, "too wide for the page"),
         (&">".repeat(5000), "nest at most"),
         ("Letter \u{10fffd}", "No font on this computer"),
+        ("| a | b |\n|---|---|\n| `ls | wc` | counts |", "more cells than"),
+        ("| a | b |\n|---|---|\n| ![](harbour.svg) | Ann |", "cannot hold a picture"),
+        ("a[^1]\n\n[^1]: first\n\nb[^1]\n\n[^1]: second", "Two footnotes"),
         (" ", "no content"),
     ];
     for (markdown, cause) in cases {
         assert_has(&bench.make("document", "a.pdf", json!({"markdown": markdown})).unwrap_err(), &[cause]);
     }
+}
+
+#[test]
+fn no_words_are_lost_to_a_rule_or_the_edge_of_the_page() {
+    let (bench, cell) = (Bench::new(), "Several plain words stand here. ".repeat(9));
+    let text = |markdown: String| {
+        bench.make("document", "a.pdf", json!({"markdown": markdown})).unwrap();
+        bench.read("a.pdf")
+    };
+    assert_has(&text("---\n## Summary\n\nSales rose.\n\n---\n\nMore.".into()), &["Sales rose."]);
+    assert!(!text("---\nauthor: Ann\n---\n\nBody".into()).contains("Ann"));
+
+    let rows: String = (1..=7).map(|row| format!("|R{row}|{cell}|{cell}|{cell}|\n")).collect();
+    let table = text(format!("|Id|Risk|Impact|Remedy|\n|-|-|-|-|\n{rows}"));
+    let page_of = |row| table.split("[PDF page").position(|page| page.contains(row));
+    assert!(page_of("R1") < page_of("R7"), "{table}");
+
+    let key = "0123456789abcdef".repeat(12);
+    let wrapped = text(key.clone());
+    assert!(!wrapped.contains(&key) && wrapped.replace('\n', "").contains(&key), "{wrapped}");
 }
