@@ -32,7 +32,8 @@ impl AttemptHook for PrivateCopies {
         Ok(cx.files.private_copy().map(|copy| {
             format!(
                 "You work on a private copy of the person's folder, at {}. Relative paths and commands start there. \
-                 It leaves out ignored files (so install dependencies afresh), secrets and very large files. {fate}.",
+                 It leaves out ignored files (so install dependencies afresh), secrets and very large files. \
+                 The person's own edits come into it whenever you resume. {fate}.",
                 copy.display()
             )
         }))

@@ -24,12 +24,11 @@ const MAX_BYTES: u64 = 1 << 30;
 /// Makes `cx` work in the ticket's private copy, which the first attempt makes and later ones find again.
 pub async fn open_copy(cx: &mut Context) -> Result<(), ToolError> {
     let Some(places) = Places::of(cx)? else { return Ok(()) };
-    let fresh = places.clone();
+    let (fresh, home, stop) = (places.clone(), cx.files.home().to_owned(), CancellationToken::new());
+    let (_stop_on_drop, running) = (stop.clone().drop_guard(), cx.files.hold());
     if blocking(move || start(&fresh)).await? {
         let tracked = clone(&places).await;
-        let (places, home, stop) = (places.clone(), cx.files.home().to_owned(), CancellationToken::new());
-        let (_stop_on_drop, running) = (stop.clone().drop_guard(), cx.files.hold());
-        let ready = places.clone();
+        let (places, ready) = (places.clone(), places.clone());
         let left_out = blocking(move || {
             let _running = running;
             fill(&places, &home, tracked, &stop)
@@ -43,12 +42,12 @@ pub async fn open_copy(cx: &mut Context) -> Result<(), ToolError> {
         }
         blocking(move || finish(&ready)).await?;
     } else {
-        let (places, home, running) = (places.clone(), cx.files.home().to_owned(), cx.files.hold());
-        blocking(move || {
+        let places = places.clone();
+        let changed = blocking(move || {
             let _running = running;
-            refresh(&places, &home)
-        })
-        .await?;
+            refresh(&places, &home, &stop)
+        });
+        cx.files.mark_outdated(changed.await?);
     }
     cx.files.work_in(places.copy);
     cx.files.mark_seen();
@@ -117,19 +116,24 @@ fn is_copied(folder: &Path, path: &Path, home: &Path) -> bool {
     size(&path) <= MAX_FILE_BYTES && !is_secret(&path) && (!path.starts_with(home) || folder.starts_with(home))
 }
 
-/// Brings in what the person has changed since the last attempt. Where both have changed a file, the merge decides.
-fn refresh(Places { folder, copy, base, .. }: &Places, home: &Path) -> io::Result<()> {
-    let Ok(present) = tree::source_files(folder, Some(home)) else { return Ok(()) };
-    let paths: BTreeSet<_> = present.into_iter().chain(tree::all_files(base)?).collect();
-    for path in paths.iter().filter(|path| is_copied(folder, path, home)) {
+/// Brings in what the person has changed since the last attempt, and returns those files. Where both have changed a
+/// file, the merge decides. A folder that has outgrown the limits brings nothing.
+fn refresh(places: &Places, home: &Path, stop: &CancellationToken) -> io::Result<Vec<PathBuf>> {
+    let (Places { folder, copy, base, .. }, mut changed) = (places, Vec::new());
+    let Ok(present) = tree::source_files(folder, Some(home)) else { return Ok(changed) };
+    let paths = present.into_iter().chain(tree::all_files(base)?);
+    let paths: BTreeSet<_> = paths.filter(|path| is_copied(folder, path, home)).collect();
+    let fits = paths.iter().map(|path| size(&folder.join(path))).sum::<u64>() <= MAX_BYTES;
+    for path in paths.iter().take_while(|_| fits && !stop.is_cancelled()) {
         let (Ok(theirs), known) = (Item::read(&folder.join(path)), Item::read(&base.join(path))?) else { continue };
         let ours = copy.join(path);
         // The copy goes first: a crash then leaves two sides that agree, not an edit that undoes the person's.
         if theirs != known && Item::read(&ours).is_ok_and(|ours| ours == known) && theirs.write(&ours).is_ok() {
             theirs.write(&base.join(path))?;
+            changed.push(ours);
         }
     }
-    Ok(())
+    Ok(changed)
 }
 
 /// Copies the files into the copy and the base. It returns the tracked ones that it left out.

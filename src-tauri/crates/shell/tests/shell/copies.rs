@@ -200,6 +200,10 @@ async fn a_later_attempt_finds_what_the_person_has_changed_meanwhile_and_keeps_i
     open_copy(&mut cx).await.unwrap();
     let seen = run(&cx, "cat logo.txt; head -1 src/a.txt; ls -A old; test -e .env || echo none").await.unwrap();
     assert_eq!(seen, "new\nours\nnone");
+    let rewrite = json!({ "path": "logo.txt", "content": "ours" });
+    assert_fails(call(&cx, "write_file", rewrite.clone()).await, "has changed since you read it");
+    call(&cx, "read_file", json!({ "path": "logo.txt" })).await.unwrap();
+    call(&cx, "write_file", rewrite).await.unwrap();
     merge(&cx).await.unwrap();
     assert_eq!(fs::read_to_string(desk.folder.join("src/a.txt")).unwrap(), "ours\ntwo\nthree\nfour\nfive\nsix\n");
     assert!(!desk.folder.join("old/b.txt").exists());

@@ -20,6 +20,8 @@ use crate::{
     workspace::Cover,
 };
 
+const CHANGED: &str = "has changed since you read it. Read it again first";
+
 impl Workspace {
     /// Drafts a change off this thread, gets permission for it as one list, and makes it through the journal.
     ///
@@ -50,6 +52,12 @@ impl Workspace {
         let (mut draft, result) = blocking(move || compose(&mut draft).map(|result| (draft, result))).await?;
         if draft.steps.is_empty() {
             return Ok(result);
+        }
+        if let Some(step) = draft.steps.iter().find(|step| {
+            matches!(step.op, Op::Put { before: State::File { .. }, .. })
+                && self.attempt.outdated.lock().contains(&step.path)
+        }) {
+            return Err(draft.refuse(&step.path, CHANGED));
         }
         if draft.steps.iter().any(|step| !step.own) {
             self.verdict(Need::Change, &[])?;
@@ -88,7 +96,7 @@ impl Workspace {
         let paths: Vec<_> = replaced.iter().map(|(path, _)| *path).collect();
         let read = self.attempt.journal.records().versions_read(self.worker()?.ticket(), &paths).await?;
         match replaced.into_iter().find(|(path, now)| read.get(*path).is_some_and(|then| then != now)) {
-            Some((path, _)) => Err(draft.refuse(path, "has changed since you read it. Read it again first")),
+            Some((path, _)) => Err(draft.refuse(path, CHANGED)),
             None => Ok(()),
         }
     }

@@ -45,6 +45,7 @@ pub(crate) struct Attempt {
     seen_mark: Option<PathBuf>,
     seen: AtomicBool,
     allowed_secrets: Mutex<HashSet<PathBuf>>,
+    pub(crate) outdated: Mutex<HashSet<PathBuf>>,
 }
 
 struct Call {
@@ -68,6 +69,7 @@ impl Journal {
             seen_mark: ticket.is_none().then(|| dir.join(".seen")),
             seen: AtomicBool::new(false),
             allowed_secrets: Mutex::default(),
+            outdated: Mutex::default(),
         };
         let bounds =
             Bounds { home: self.home().clone(), dir: dir.clone(), grant: grant.clone(), also_reads, copy: None };

@@ -66,6 +66,7 @@ impl Workspace {
         if place != Place::Own {
             self.mark_seen();
         }
+        self.attempt.outdated.lock().remove(&path);
         let writer = self.attempt.worker.is_some() && !self.bounds.grant.read_only();
         let version = match bytes {
             _ if !writer || self.bounds.writable(&path) != Ok(Place::Folder) => None,
@@ -85,6 +86,11 @@ impl Workspace {
     /// Whether the person has let this attempt read `path`, or need not.
     pub(crate) fn may_see(&self, path: &Path) -> bool {
         path.starts_with(&self.bounds.dir) || !is_secret(path) || self.attempt.allowed_secrets.lock().contains(path)
+    }
+
+    /// These files of the private copy have been changed for the agent, which must read one before replacing it.
+    pub fn mark_outdated(&self, paths: Vec<PathBuf>) {
+        self.attempt.outdated.lock().extend(paths);
     }
 
     /// The real path of a file that a report names. It never asks.
