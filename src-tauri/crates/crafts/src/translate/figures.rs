@@ -10,9 +10,10 @@ use super::tags::{pattern, strip};
 
 static FIGURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*"));
 static GROUPED: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9０-９](?:，[0-9０-９]{3})+(?:[^0-9０-９]|$)"));
-static CENTURY: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9]{2} ?世[纪紀] ?([0-9]0 ?年代)"));
+static CENTURY: LazyLock<Regex> = LazyLock::new(|| pattern("([1-9][0-9]) ?世[纪紀] ?([0-9]0 ?年代)"));
 /// Such as the start of 1億2000万, which is 12000万.
-static COMPOUND: LazyLock<Regex> = LazyLock::new(|| pattern("([0-9]+)[億亿万萬]([0-9]{3,4})"));
+static COMPOUND: LazyLock<Regex> =
+    LazyLock::new(|| pattern("([0-9]+)(?:[億亿万萬]|[억만] ?)([0-9],[0-9]{3}|[0-9]{3,4})"));
 static CHINESE_NUMERAL: LazyLock<Regex> = LazyLock::new(|| pattern("[〇零一二两兩三四五六七八九十百千万萬亿億]+"));
 
 /// Words of other languages that multiply the figure before them, by how they begin.
@@ -66,7 +67,10 @@ fn figures(text: &str) -> Vec<Figure> {
     let figure = |found: regex::Match| {
         let (written, after) = (found.as_str(), text[found.end()..].trim_start_matches([' ', '-', '多', '余']));
         // 제3조 is Article 3, not three trillion.
-        let after = if text[..found.start()].trim_end().ends_with('제') { "" } else { after };
+        let is_article = |lead: &str| {
+            lead.ends_with('제') || lead.strip_suffix("제 ").is_some_and(|lead| !lead.ends_with(char::is_alphabetic))
+        };
+        let after = if after.starts_with('조') && is_article(&text[..found.start()]) { "" } else { after };
         let groups: Vec<&str> = written.split(|letter: char| !letter.is_ascii_digit()).collect();
         let is_grouping = |groups: &[&str]| {
             groups.len() == 1
@@ -86,7 +90,7 @@ fn figures(text: &str) -> Vec<Figure> {
             values.extend(bare.iter().copied().map(discount));
         }
         if after.starts_with("年代") {
-            values.extend(bare.iter().flat_map(|decade| [1800.0, 1900.0, 2000.0].map(|century| century + decade)));
+            values.extend(bare.iter().flat_map(|decade| [1900.0 + decade, 2000.0 + decade, decade % 100.0]));
         }
         let is_time = ["pm", "p.m", ":"].iter().any(|mark| after.starts_with(mark));
         values.extend(bare.iter().filter(|hour| is_time && **hour <= 24.0).map(|hour| (hour + 12.0) % 24.0));
@@ -161,8 +165,12 @@ fn plain(text: &str) -> String {
     }
     let text = GROUPED.replace_all(&text, |found: &regex::Captures| found[0].replace('，', ","));
     let text = text.replace(['，', '、'], ";").nfkc().collect::<String>().to_lowercase();
-    let text = CENTURY.replace_all(&text, "$1");
-    COMPOUND.replace_all(&text, |found: &regex::Captures| format!("{}{:0>4}", &found[1], &found[2])).into_owned()
+    let text = CENTURY.replace_all(&text, |found: &regex::Captures| {
+        format!("{}{}", found[1].parse::<u8>().unwrap_or(1) - 1, &found[2])
+    });
+    COMPOUND
+        .replace_all(&text, |found: &regex::Captures| format!("{}{:0>4}", &found[1], found[2].replace(',', "")))
+        .into_owned()
 }
 
 /// What may be wrong with the figures of a translation that lacks none. Each may be right too: a minus may become

@@ -138,7 +138,7 @@ impl Converted {
             return None;
         }
         let request = json!({"path": file.path.to_string_lossy()});
-        let had_time = deadline > tokio::time::Instant::now() + TIME_LIMIT / 2;
+        let had_time = deadline > tokio::time::Instant::now() + TIME_LIMIT * 19 / 20;
         let read = tokio::time::timeout_at(deadline, retinue_offload::run(Program::Documents, "read", &request)).await;
         let text = read.ok().map(|read| read.map(|Read { text }| text).unwrap_or_default());
         if text.is_some() || had_time {
