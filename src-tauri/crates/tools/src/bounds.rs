@@ -25,6 +25,14 @@ fn absolute(base: &Path, path: &str) -> PathBuf {
 }
 
 pub(crate) fn real(path: &Path) -> io::Result<PathBuf> {
+    // The usual case, which would otherwise take dozens of system calls.
+    #[cfg(target_os = "linux")]
+    if path.is_absolute()
+        && !path.components().any(|part| part == Component::ParentDir)
+        && crate::disk::is_without_links(path)
+    {
+        return Ok(path.components().collect());
+    }
     dunce::canonicalize(path).or_else(|_| follow(path, &mut 0))
 }
 

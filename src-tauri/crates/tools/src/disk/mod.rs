@@ -15,6 +15,8 @@ use std::{
 };
 
 use cap_std::fs::{Dir, OpenOptions};
+#[cfg(target_os = "linux")]
+pub(crate) use os::is_without_links;
 
 /// Folders that tools fill, and that nobody means when they say "my files".
 const GENERATED: &[&str] = &[".git", "node_modules", "__pycache__", ".DS_Store"];

@@ -30,9 +30,25 @@ fn open(path: &Path, flags: OFlags) -> rustix::io::Result<OwnedFd> {
     rustix::fs::open(path, flags | OFlags::CLOEXEC | NOFOLLOW_ANY, Mode::empty())
 }
 
-/// Part by part, since `openat2` is missing from older kernels and from some containers.
+#[cfg(target_os = "linux")]
+fn open_at_once(path: &Path, flags: OFlags) -> rustix::io::Result<OwnedFd> {
+    use rustix::fs::{CWD, ResolveFlags, openat2};
+    openat2(CWD, path, flags | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS)
+}
+
+/// Whether one call shows that no part of the path is a link, as far as it exists.
+#[cfg(target_os = "linux")]
+pub fn is_without_links(path: &Path) -> bool {
+    matches!(open_at_once(path, OFlags::PATH), Ok(_) | Err(Errno::NOENT))
+}
+
 #[cfg(not(target_os = "macos"))]
 fn open(path: &Path, flags: OFlags) -> rustix::io::Result<OwnedFd> {
+    #[cfg(target_os = "linux")]
+    if let opened @ (Ok(_) | Err(Errno::NOENT)) = open_at_once(path, flags) {
+        return opened;
+    }
+    // Part by part, since `openat2` is missing from older kernels and from some containers.
     let mut parts = path.iter().peekable();
     let mut opened: Option<OwnedFd> = None;
     while let Some(part) = parts.next() {
