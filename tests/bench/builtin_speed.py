@@ -7,6 +7,7 @@ Prints tokens a second for reading a prompt and for writing. `fresh` is text tha
 llama-bench measures it; `copied` repeats the prompt, as paths, quotations and much of a call do.
 """
 import json
+import os
 import subprocess
 import sys
 
@@ -15,7 +16,8 @@ PASSAGE = (
     "and the captain, who trusted neither charts nor forecasts, steered for an island that only he remembered. "
 )
 program, model, peer, threads = sys.argv[1:] + [None, "1"][len(sys.argv) - 3 :]
-child = subprocess.Popen([program, "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+as_retinue_does = {**os.environ, "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+child = subprocess.Popen([program, "serve"], env=as_retinue_does, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 print(json.dumps({"file": model, "context_tokens": 8192, "threads": int(threads)}), file=child.stdin, flush=True)
 
 

@@ -43,6 +43,8 @@ impl Child {
         command.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // Otherwise llama.cpp starts a debugger when it aborts.
         command.env("GGML_NO_BACKTRACE", "1");
+        // Linux's C library then asks for huge pages to hold the weights.
+        command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
         let process = command.spawn()?;
         let (orders, queue) = mpsc::unbounded_channel();
         let child =

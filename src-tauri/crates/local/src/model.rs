@@ -50,6 +50,10 @@ impl Model {
             sys::llama_backend_init();
             let mut params = sys::llama_model_default_params();
             params.use_extra_bufts = to_run;
+            // A mapped file lies in small pages. Huge ones, which the parent asks for, make writing a tenth faster.
+            if to_run && cfg!(target_os = "linux") {
+                params.load_mode = sys::LLAMA_LOAD_MODE_NONE;
+            }
             // The graphics in Intel Macs are slower than their processors.
             if !to_run || cfg!(target_arch = "x86_64") {
                 params.n_gpu_layers = 0;
