@@ -34,7 +34,7 @@ async function using(options, work) {
 
 /** The first paint has the message box, focused. The sidebar and the faces follow at the mark `attached`. */
 async function start() {
-  const RUNS = 15;
+  const RUNS = 41;
   const binaries = { Retinue: DESKTOP, empty: join(dirname(DESKTOP), 'examples/empty_window') };
   const moment = (name) => performance.timeOrigin + performance.getEntriesByName(name)[0]?.startTime;
   const sides = [];
