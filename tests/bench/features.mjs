@@ -4,9 +4,9 @@
 //
 // With no display, `node tests/bench/features.mjs` times the command line alone.
 import { tool } from '../window/support/model.mjs';
-import { channels, mcp, media, research } from './features/connected.mjs';
+import { channels, market, mcp, media, research } from './features/connected.mjs';
 import { commandLine, desktop } from './features/fronts.mjs';
-import { batch, documents, files, personal, tables } from './features/local.mjs';
+import { batch, documents, files, personal, schedules, tables } from './features/local.mjs';
 
 const PARTS = [
   [files, 'files', [20, 10_000]],
@@ -14,6 +14,8 @@ const PARTS = [
   [tables, 'rows', [200, 100_000]],
   [personal, 'events and memories', [20, 10_000]],
   [batch, 'items', [8, 1000]],
+  [schedules, 'schedules', [1, 50]],
+  [market, 'bars', [20, 5000]],
   [media, 'paragraphs', [1, 70]],
   [research, 'sources', [1, 30]],
   [mcp, 'calls', [1, 50]],

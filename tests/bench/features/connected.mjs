@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SECRET, standInFeishu } from '../../channels/support/feishu.mjs';
 import { standInGithub, TOKEN } from '../../channels/support/github.mjs';
 import { tool } from '../../window/support/model.mjs';
-import { picture, silence, times, words } from '../inputs.mjs';
+import { picture, prices, silence, times, words } from '../inputs.mjs';
 import { put } from '../program.mjs';
 
 const VOICE_WAIT_MS = 200;
@@ -87,4 +87,22 @@ export async function channels(open, count) {
     const waiting = times(count, () => github.open('alice', words(4), `/retinue ${words(20)}`));
     return until(() => (github.replies(waiting.at(-1)).length && waiting.pop(), !waiting.length));
   });
+}
+
+export async function market(open, bars) {
+  const rows = prices(bars)
+    .split('\n')
+    .slice(1)
+    .map((row) => row.replace('T', ' ').split(','));
+  const values = rows.map(([datetime, open, high, low, close, volume]) => ({
+    datetime,
+    open,
+    high,
+    low,
+    close,
+    volume,
+  }));
+  const base = await standIn(open, () => JSON.stringify({ values }));
+  const { as } = await open(`[media.prices]\nbase_url = "${base}"\n`, { RETINUE_KEY_PRICES_TWELVEDATA: 'key' });
+  await as('quant').use('get_prices', { symbol: 'ACME', interval: '1h' });
 }

@@ -94,3 +94,17 @@ export async function batch(open, count) {
     if (done !== count) throw new Error(`${done} of ${count} items are done`);
   });
 }
+
+export async function schedules(open, count) {
+  const { folder, call, quietly } = await open();
+  const timing = { start: '2020-01-01T08:00', repeat: 'FREQ=YEARLY' };
+  const terms = () => ({ task: words(8), role: null, timing, folders: [folder], read_only: true, usd: 1, tokens: 1e5 });
+  let schedule;
+  for (let at = 0; at < count; at++) ({ schedule } = await quietly('add_schedule', { terms: terms() }));
+  await call('schedules');
+  await open.time('run one', async () => {
+    await quietly('run_schedule', { schedule });
+    await quietly('settle', { conversation: null });
+  });
+  if (!(await quietly('overview')).today.calls) throw new Error('the schedule did not run');
+}
